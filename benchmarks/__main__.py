@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import melting, storage, thermo
+from benchmarks import classifier, melting, storage, thermo
 from dnaloom.core.errors import UserError
 
 BENCHMARKS = {
@@ -13,6 +13,7 @@ BENCHMARKS = {
     for run in (
         *(storage.channels, storage.replay, storage.dt4dds, storage.speed, storage.limit),
         *(thermo.yield_speed, thermo.fidelity, melting.melting, melting.fit, melting.nupack),
+        *(classifier.mnist, classifier.other_images, classifier.referee, classifier.unseen, classifier.tables),
     )
 }
 

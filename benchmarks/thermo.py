@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.tools import Rows, dnaloom
-from dnaloom.classifier.pairs import random_pairs
+from dnaloom.classifier.paper.pairs import random_pairs
 from dnaloom.core.fasta import write_fasta
 from dnaloom.core.seeds import generator
 from dnaloom.core.sequences import reverse_complement, to_strings

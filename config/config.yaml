@@ -27,6 +27,8 @@ storage:
 
 classifier:
   sheet: config/classifier.tsv
+  methods: [paper, default]
+  default: {instances_per_class: 50, queries_per_class: null}
   backbone: {epochs: 8, learning_rate: 0.004}
   pairs: {drawn: 20000, kept: 20000, shards: 1}
   encoded_pairs: {drawn: 10000, shards: 1}
@@ -35,6 +37,7 @@ classifier:
   instances_per_class: 50
   queries_per_class: 100
   dry_lab_shards: 1
+  plotted: 500
 
 methylation:
   sheet: config/methylation.tsv

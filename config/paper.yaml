@@ -10,14 +10,16 @@ storage:
 
 classifier:
   sheet: config/paper/classifier.tsv
+  default: {instances_per_class: null}
   backbone: {epochs: 15}
   pairs: {drawn: 2000000, kept: 300000, shards: 8}
   encoded_pairs: {drawn: 100000, shards: 1}
-  predictor: {steps: 20000}
-  encoder: {steps: 10000}
+  predictor: {steps: 8000}
+  encoder: {steps: 4000}
   instances_per_class: null
   queries_per_class: 100
-  dry_lab_shards: 4
+  dry_lab_shards: 2
+  plotted: 5000
 
 methylation:
   sheet: config/paper/methylation.tsv

@@ -11,6 +11,7 @@ dependencies:
   - pip
   - pip: [dnaio>=1.2]
   - scikit-learn>=1.4
+  - safetensors>=0.4
   - tenacity>=8
   - huggingface_hub>=1.0
   - matplotlib-base>=3.10

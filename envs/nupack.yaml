@@ -9,6 +9,10 @@ dependencies:
   - scipy
   - pyyaml
   - jinja2
+  - numba>=0.61
+  - safetensors>=0.4
+  - scikit-learn>=1.4
+  - pillow>=10.1
   - pip
   - pip:
       # NUPACK is licensed. Set NUPACK_WHEELS to the `package` folder of your own download from nupack.org.

@@ -8,5 +8,8 @@ dependencies:
   - python-isal>=1.6
   - numba>=0.61
   - biopython>=1.83
+  - safetensors>=0.4
+  - scikit-learn>=1.4
+  - pillow>=10.1
   - pip
   - pip: [viennarna==2.8.0]

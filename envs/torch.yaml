@@ -8,8 +8,11 @@ dependencies:
   - python-isal>=1.6
   - numba>=0.61
   - biopython>=1.83
-  - pytorch>=2.6
+  - pytorch>=2.11
   - safetensors>=0.4
   - transformers>=5.0
+  - scipy>=1.11
+  - pillow>=10.1
+  - rapidfuzz>=3
   - pip
   - pip: [reedsolo==1.7.0]

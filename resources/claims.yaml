@@ -2,7 +2,7 @@
 #
 #   table, where, column   our figure: the mean of the column over the chosen rows of a result table
 #   by                     one figure for each value of this column; `paper` may then differ by value
-#   better, tolerance      higher, or neither; figures within the tolerance agree
+#   better, tolerance      higher, lower or neither; figures within the tolerance agree
 #   full                   when the run has the paper's size; `rows` counts the chosen rows
 #   size, note             text for the report, with the means of columns filled in
 
@@ -57,12 +57,14 @@
   size: "{rows} strands"
   note: The mean over strands. Table 7 is a bijection, so it cannot bound runs.
 
-- pipeline: classifier
+- &dry_lab
+  pipeline: classifier
   claim: Dry-lab accuracy on MNIST
   source: Su et al. 2023, Fig. 3
   paper: {mnist: 0.949}
   format: "{:.1%}"
   table: classifiers
+  where: method == 'paper'
   by: dataset
   column: accuracy
   better: higher
@@ -70,6 +72,75 @@
   full: instances >= 60000 and queries >= 1000
   size: "{queries:,.0f} queries, {instances:,.0f} instances"
   note: "The paper has 1,000 queries, 60,000 instances and NUPACK. Our engine: {engine}."
+
+- <<: *dry_lab
+  claim: The same by our default
+  where: method == 'default'
+  note: With competition for the probe, which the paper leaves out.
+
+- <<: *dry_lab
+  claim: Accuracy of the hardest digit
+  source: Su et al. 2023, Fig. 3c
+  paper: {mnist: 0.86}
+  column: worst_class_accuracy
+  tolerance: 0.07 # two standard errors at 100 queries
+  note: In the paper it is the 4.
+
+- <<: *dry_lab
+  claim: Mean yield of a query with its own class
+  source: Su et al. 2023, Fig. 3a
+  paper: {mnist: 0.8}
+  format: "{:.2f}"
+  column: own_yield
+  tolerance: 0.05
+  note: The paper says "usually over 0.8".
+
+- <<: *dry_lab
+  claim: Mean yield with other classes
+  source: Su et al. 2023, Fig. 3b
+  paper: {mnist: 0.1}
+  format: "{:.2f}"
+  column: other_yield
+  better: lower
+  tolerance: 0.05
+  note: The paper says "under 0.1".
+
+- &views
+  <<: *dry_lab
+  claim: Pairs nearer than 9 with a yield over 0.8
+  source: Su et al. 2023, Fig. 2b
+  paper: {mnist: 0.5}
+  format: "{:.0%}"
+  table: classifier_figures
+  column: near_pairs_bound
+  tolerance: 0
+  full: instances >= 60000
+  size: "{pairs:,.0f} pairs drawn from {instances:,.0f} instances"
+  note: The paper says "most". Our unit of distance is set by the data.
+
+- <<: *views
+  claim: Pairs farther than 17 with a yield under 0.2
+  paper: {mnist: 1.0}
+  column: far_pairs_unbound
+  tolerance: 0.05
+  note: The paper says that their yield is close to 0.
+
+- <<: *views
+  claim: A query's 50 best partners that are of its class
+  source: Su et al. 2023, Fig. 2d
+  paper: {mnist: 0.46}
+  column: neighbours_of_own_class
+  size: "one query, {instances:,.0f} instances"
+  note: One example there, and one here.
+
+- <<: *views
+  claim: Hard queries right with 50 instances a class
+  source: Su et al. 2023, Fig. 4a
+  paper: {mnist: 1.0}
+  column: small_classifier_accuracy
+  full: instances >= 500
+  size: a query of each class
+  note: The paper picked its ten. Ours stand at the tenth percentile of own-class yield.
 
 - &bert
   pipeline: methylation

@@ -3,6 +3,7 @@
 import re
 import sys
 
+from dnaloom.classifier.examples import holds_images
 from dnaloom.core.errors import UserError
 from dnaloom.core.settings import DOWNLOADS, Project
 from dnaloom.methylation.choices import choose_filter, variants
@@ -37,6 +38,7 @@ wildcard_constraints:
     codec="tree|rsrl",
     file="[^/]+",
     dataset="[^/]+",
+    run="[^/]+(/default)?",
     sample="[^/]+",
     variant="[^/]+",
     fold=r"\d",
@@ -47,7 +49,12 @@ wildcard_constraints:
 
 def cell(sheet, wildcard, column):
     """An input function for a column of the row that a wildcard names."""
-    return lambda wildcards: sheet[wildcards[wildcard]].get(column, [])
+    return lambda wildcards: sheet[wildcards[wildcard].partition("/")[0]].get(column, [])
+
+
+def run_names(wildcards):
+    dataset, _, method = wildcards.run.partition("/")
+    return {"dataset": dataset, "method": method or "paper"}
 
 
 def shards(stem, count):

@@ -1,10 +1,7 @@
-from dnaloom.classifier import backbone, steps
+from dnaloom.classifier.examples import DataSet
+from dnaloom.classifier.paper import lenet, steps
 from dnaloom.core.jobs import job
 
 with job(snakemake):
-    steps.train_backbone(
-        snakemake.input.images,
-        snakemake.output.lenet,
-        backbone.Training(**snakemake.params.training),
-        snakemake.params.seed,
-    )
+    data = DataSet(snakemake.input.train, snakemake.input.test, snakemake.params.seed)
+    steps.train_backbone(data, snakemake.output.lenet, lenet.Training(**snakemake.params.training))

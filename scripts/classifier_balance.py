@@ -1,4 +1,4 @@
-from dnaloom.classifier import pairs
+from dnaloom.classifier.paper import pairs
 from dnaloom.core.jobs import job
 from dnaloom.core.tables import read_results, write_results
 

@@ -1,15 +1,11 @@
-from dnaloom.classifier import drylab
+from dnaloom.classifier import steps
 from dnaloom.core.jobs import job
-from dnaloom.thermo import Conditions, open_engine
+from dnaloom.thermo.choice import configured
 
 with job(snakemake):
-    choice = snakemake.params.engine
-    engine = open_engine(choice["name"], Conditions(**choice["conditions"]), choice["refine"])
-    drylab.hybridize(
-        snakemake.input.library,
-        snakemake.input.probes,
-        snakemake.output.signals,
-        engine,
-        int(snakemake.wildcards.shard),
-        int(snakemake.wildcards.shards),
+    trial = steps.open_trial(
+        snakemake.input.library, snakemake.input.probes, snakemake.input.model, configured(snakemake.params.engine)
+    )
+    steps.hybridize(
+        trial, snakemake.output.predictions, int(snakemake.wildcards.shard), int(snakemake.wildcards.shards)
     )

@@ -1,12 +1,9 @@
-from dnaloom.classifier import steps
+from dnaloom.classifier.examples import DataSet
+from dnaloom.classifier.paper import steps
 from dnaloom.core.jobs import job
 
 with job(snakemake):
+    data = DataSet(snakemake.input.train, snakemake.input.test, snakemake.params.seed)
     steps.draw_encoded_pairs(
-        snakemake.input.images,
-        snakemake.input.lenet,
-        snakemake.input.encoder,
-        snakemake.output.pairs,
-        snakemake.params.drawn,
-        snakemake.params.seed,
+        data, snakemake.input.lenet, snakemake.input.encoder, snakemake.output.pairs, snakemake.params.drawn
     )

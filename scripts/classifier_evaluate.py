@@ -1,12 +1,9 @@
-from dnaloom.classifier import drylab
+from dnaloom.classifier import steps
 from dnaloom.core.jobs import job
+from dnaloom.thermo.choice import configured
 
 with job(snakemake):
-    drylab.evaluate(
-        snakemake.wildcards.dataset,
-        snakemake.input.shards,
-        snakemake.input.library,
-        snakemake.input.probes,
-        snakemake.output.predictions,
-        snakemake.output.summary,
+    trial = steps.open_trial(
+        snakemake.input.library, snakemake.input.probes, snakemake.input.model, configured(snakemake.params.engine)
     )
+    steps.evaluate(trial, steps.join_shards(snakemake.input.shards), snakemake.output, **snakemake.params.names)

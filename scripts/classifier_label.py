@@ -1,10 +1,9 @@
-from dnaloom.classifier import pairs
+from dnaloom.classifier.paper import pairs
 from dnaloom.core.jobs import job
-from dnaloom.thermo import Conditions, open_engine
+from dnaloom.thermo.choice import configured
 
 with job(snakemake):
-    choice = snakemake.params.engine
-    engine = open_engine(choice["name"], Conditions(**choice["conditions"]), choice["refine"])
+    engine = configured(snakemake.params.engine)
     pairs.label(
         snakemake.input.pairs,
         snakemake.output.labelled,

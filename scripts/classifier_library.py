@@ -1,14 +1,14 @@
-from dnaloom.classifier import steps
+from dnaloom.classifier.examples import DataSet
+from dnaloom.classifier.paper import steps
 from dnaloom.core.jobs import job
 
 with job(snakemake):
+    data = DataSet(snakemake.input.train, snakemake.input.test, snakemake.params.seed)
     steps.write_strands(
-        snakemake.input.images,
+        data,
         snakemake.input.lenet,
         snakemake.input.encoder,
         snakemake.output.table,
-        snakemake.output.fasta,
         snakemake.params.role,
         snakemake.params.per_class,
-        snakemake.params.seed,
     )

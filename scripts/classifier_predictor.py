@@ -1,4 +1,4 @@
-from dnaloom.classifier import predictor, steps
+from dnaloom.classifier.paper import predictor, steps
 from dnaloom.core.jobs import job
 
 with job(snakemake):

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import torch
 
-from dnaloom.classifier.backbone import LeNet
-from dnaloom.classifier.encoder import Encoder
-from dnaloom.classifier.predictor import Predictor
+from dnaloom.classifier.paper.encoder import Encoder
+from dnaloom.classifier.paper.lenet import LeNet
+from dnaloom.classifier.paper.predictor import Predictor
 from dnaloom.core.errors import UserError
 from dnaloom.core.training import apply
 from dnaloom.methylation.bert import WindowBert

@@ -7,8 +7,9 @@ import sys
 import numpy as np
 import pytest
 import yaml
+from sklearn.datasets import load_iris
 
-from dnaloom.classifier import pairs
+from dnaloom.classifier.paper import pairs
 from dnaloom.core.fasta import write_fasta
 from dnaloom.core.tables import read_results
 from dnaloom.thermo import screen
@@ -30,7 +31,7 @@ def project(root, tiny_bert, tmp_path_factory):
         x, y = digits["x"][digits["y"] < 3], np.array(["<b>zero", "$1", "=2"])[digits["y"][digits["y"] < 3]]
     np.savez(folder / "train.npz", x=x[::2], y=y[::2])
     np.savez(folder / "test.npz", x=x[1::2], y=y[1::2])
-    (folder / "images.csv").write_text("dataset,train,test\nthree,train.npz,test.npz\n")
+    (folder / "images.csv").write_text("dataset,train,test,epochs\nthree,train.npz,test.npz,3\n")
     own = {
         "storage": {"sheet": "files.csv"},
         "classifier": {"sheet": "images.csv"},
@@ -53,6 +54,8 @@ def test_the_tables_hold_results(project):
     assert (results / f"storage/rsrl/models/{model}.safetensors").exists()
     summary = read_results(results / "classifier/summary.tsv").iloc[0]
     assert (summary["instances"], summary["queries"], summary["engine"]) == (6, 6, "vienna")
+    predictions = read_results(results / "classifier/datasets/three/default/predictions.tsv")
+    assert predictions["predicted"].equals(predictions["backbone_predicted"])
     assert "GATC" in read_results(results / "methylation/samples/Geobacillus/fold0/rules.tsv")["motif"].tolist()
     metrics = read_results(results / "methylation/metrics.tsv").set_index(["model", "test"])
     assert metrics["auc"]["bert164-cleaned0.9", "untouched"] > 0.7
@@ -99,6 +102,20 @@ def test_a_screen_in_shards_is_the_whole_screen(root, tmp_path):
     whole = read_results(tmp_path / "whole.tsv")
     assert len(whole) > 100
     assert read_results(tmp_path / "results/thermo/screen.tsv").equals(whole)
+
+
+def test_a_table_without_a_test_file_and_its_plate(root, tmp_path):
+    iris = load_iris(as_frame=True)
+    iris.data.assign(label=iris.target_names[iris.target]).to_csv(tmp_path / "iris.csv")
+    (tmp_path / "plate.csv").write_text("probe,tube,reading\nprobe_0,setosa,90\nprobe_0,virginica,12\n,,10\n")
+    (tmp_path / "sets.csv").write_text("dataset,train,plate\niris,iris.csv,plate.csv\n")
+    own = {"storage": {"sheet": None}, "classifier": {"sheet": "sets.csv"}, "methylation": {"sheet": None}}
+    (tmp_path / "own.yaml").write_text(yaml.safe_dump(own))
+    snakemake(root, tmp_path, "--configfile", "own.yaml")
+    [summary] = read_results(tmp_path / "results/classifier/summary.tsv").to_dict("records")
+    assert (summary["method"], summary["instances"], summary["queries"]) == ("default", 120, 30)
+    assert summary["accuracy"] > 0.85
+    assert "Highest as predicted" in (tmp_path / "results/report.html").read_text(encoding="utf-8")
 
 
 def test_window_tables_with_the_builtin_filter_and_no_other_pipeline(project, root, tiny_bert, tmp_path):

@@ -12,6 +12,7 @@ classifier:
   instances_per_class: 2
   queries_per_class: 2
   dry_lab_shards: 2
+  default: {instances_per_class: 3, queries_per_class: 2}
 methylation:
   support: 0.2
   features: [164]

@@ -104,7 +104,12 @@ properties:
       encoder: *training
       instances_per_class: *count_or_all
       queries_per_class: *count_or_all
+      methods: {type: array, items: {enum: [paper, default]}, minItems: 1, uniqueItems: true}
+      default:
+        <<: *section
+        properties: {instances_per_class: *count_or_all, queries_per_class: *count_or_all}
       dry_lab_shards: *count
+      plotted: {type: integer, minimum: 10}
   methylation:
     <<: *section
     properties:

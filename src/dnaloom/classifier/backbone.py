@@ -1,67 +1,38 @@
-"""LeNet-5, whose second fully connected layer gives each image its 50 features."""
+"""What a backbone is: a model that gives each example its features, and a score for each class."""
 
-import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, interpolate
 
-from dnaloom.classifier.images import Images
-from dnaloom.core.errors import UserError
+from dnaloom.classifier.examples import Examples
 from dnaloom.core.models import SavedModel
-from dnaloom.core.training import apply, batches, device, optimize, seed_torch
-
-FEATURES = 50
-SIDE = 28
-BATCH = 64
+from dnaloom.core.training import apply
 
 
-@dataclass(frozen=True)
-class Training:
-    epochs: int
-    learning_rate: float
+class Embedded(NamedTuple):
+    scores: NDArray[np.float32]  # (examples, classes): logits, as if all classes were equally large
+    features: NDArray[np.float32]
 
 
-class LeNet(SavedModel):
-    FORMAT = "classifier-lenet"
+class Backbone(SavedModel):
+    """Its `forward` returns the scores and then the features, side by side."""
 
-    def __init__(self, classes: list[str], mean: float, deviation: float) -> None:
-        super().__init__(classes=classes, mean=mean, deviation=deviation)
-        self.body = nn.Sequential(
-            *(nn.Conv2d(1, 6, 5, padding=2), nn.MaxPool2d(2), nn.ReLU()),
-            *(nn.Conv2d(6, 16, 5), nn.MaxPool2d(2), nn.ReLU()),
-            *(nn.Flatten(), nn.Linear(400, 120), nn.ReLU(), nn.Linear(120, FEATURES)),
-        )
-        self.head = nn.Sequential(nn.ReLU(), nn.Linear(FEATURES, len(classes)))
+    @property
+    def classes(self) -> list[str]:
+        return self.settings["classes"]
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        pixels = (pixels[:, None] - self.settings["mean"]) / self.settings["deviation"]
-        if pixels.shape[2:] != (SIDE, SIDE):
-            pixels = interpolate(pixels, (SIDE, SIDE), mode="bilinear", antialias=True)
-        return self.body(pixels)
+    @property
+    def columns(self) -> list[str]:
+        """Those that it needs of a table."""
+        return self.settings.get("columns", [])
 
-    def features(self, pixels: NDArray[np.float32]) -> Tensor:
-        return apply(self, torch.from_numpy(pixels))
+    def check(self, examples: Examples) -> None:
+        """Refuse examples of another kind than those that it learned from."""
+        raise NotImplementedError
 
-    def predict(self, features: Tensor) -> NDArray[np.str_]:
-        return np.array(self.settings["classes"])[apply(self.head, features).argmax(dim=1).numpy()]
-
-
-def train(images: Images, training: Training, seed: int) -> LeNet:
-    classes, numbers = np.unique(images.labels, return_inverse=True)
-    if len(classes) < 2:
-        raise UserError(f"{images.source}: a classifier needs at least two classes")
-    rng = seed_torch(seed, "lenet")
-    model = LeNet(classes.tolist(), float(images.pixels.mean()), float(images.pixels.std()) or 1.0).to(device())
-    pixels, targets = torch.from_numpy(images.pixels).to(device()), torch.from_numpy(numbers).to(device())
-    order = batches(rng, len(pixels), BATCH)
-
-    def loss(_: float) -> Tensor:
-        rows = next(order)
-        return cross_entropy(model.head(model(pixels[rows])), targets[rows])
-
-    optimize(model.parameters(), loss, training.epochs * math.ceil(len(pixels) / BATCH), training.learning_rate)
-    return model.eval()
+    def embed(self, examples: Examples) -> Embedded:
+        self.check(examples)
+        both = apply(self, torch.from_numpy(examples.values), batch=256).numpy()
+        return Embedded(*map(np.ascontiguousarray, np.hsplit(both, [len(self.classes)])))

@@ -1,58 +1,117 @@
-"""The dry lab: each probe meets each tube of instances, and the tube with the most yield names the class."""
+"""The dry lab: each probe meets the tube of each class, by an engine's thermodynamics."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from dnaloom.classifier.pairs import shard
-from dnaloom.core.files import StrPath
-from dnaloom.core.tables import read_results, write_results
-from dnaloom.thermo.engine import Engine
+from dnaloom.classifier import tubes
+from dnaloom.classifier.examples import Rows
+from dnaloom.classifier.strands import Strands, at_even_steps
+from dnaloom.classifier.tubes import Mix, Spectra
+from dnaloom.core.progress import progress
+from dnaloom.thermo.engine import Engine, Floats
+
+EXACT_PAIRS = 5_000_000  # below this, nothing is skipped
+SAMPLED, LEAST_SAMPLED = 1280, 32  # instances of all tubes together, and of each
+WELLS_AT_ONCE = 500_000
 
 
-def hybridize(library: StrPath, probes: StrPath, output: StrPath, engine: Engine, number: int, shards: int) -> None:
-    """Write, for one shard of the probes, the sum of pair yields in each class's tube."""
-    instances, queries = read_results(library), read_results(probes)
-    queries = queries[shard(len(queries), number, shards)]
-    tubes, members = np.unique(instances["class"], return_inverse=True)
-    signals = np.zeros((len(queries), len(tubes)))
-    for row, column, _, yields, _ in engine.cross(queries["sequence"].tolist(), instances["sequence"].tolist()):
-        signals[row : row + len(yields)] += yields @ (
-            members[column : column + yields.shape[1], None] == np.arange(len(tubes))
-        )
-    names = np.repeat(queries["name"].to_numpy(), len(tubes))
-    table = {"name": names, "tube": np.tile(tubes, len(queries)), "signal": signals.ravel(), "engine": engine.name}
-    write_results(output, pd.DataFrame(table))
+@dataclass(frozen=True)
+class Wells:
+    """Each probe in each tube. The arrays are (probes, tubes)."""
+
+    classes: list[str]
+    duplex_nm: Floats  # with competition
+    mean_yield: Floats  # of pairs that are each alone
+    estimated: np.ndarray  # from a sample of the tube's instances
 
 
-def read_out(signals: pd.DataFrame, probes: pd.DataFrame) -> pd.DataFrame:
-    """A row for each probe: the class with the strongest signal, and the signal of every class."""
-    wide = signals.pivot(index="name", columns="tube", values="signal").loc[probes["name"]]
-    table = probes[["name", "class", "backbone_right"]].assign(predicted=wide.idxmax(axis=1).to_numpy())
-    table = table.join(wide.add_prefix("signal_").reset_index(drop=True))
-    return table.assign(engine=", ".join(signals["engine"].unique()))
+class Rack:
+    """The tubes of a library."""
+
+    def __init__(self, library: Strands, engine: Engine) -> None:
+        members = library.table.groupby("class")["sequence"]
+        self.classes: list[str] = [str(label) for label, _ in members]
+        # Sorted, so that even steps sample every kind of strand in proportion.
+        self.instances = [np.sort(sequences.to_numpy(str)) for _, sequences in members]
+        self.sizes = np.array(list(map(len, self.instances)))
+        self.sampled = max(LEAST_SAMPLED, SAMPLED // len(self.classes))
+        self.engine = engine
+
+    def bind(self, probes: list[str], numbers: Rows, most: int | None) -> tuple[Spectra, Floats]:
+        """The spectra and the mean yields in the tubes with these numbers, from up to `most` instances of each."""
+        chosen = [self.instances[number] for number in numbers]
+        kinds = [np.unique(tube[at_even_steps(len(tube), most or len(tube))], return_counts=True) for tube in chosen]
+        owners = np.arange(len(kinds)).repeat([len(strands) for strands, _ in kinds])
+        shares = np.concatenate([counts / counts.sum() for _, counts in kinds])
+        spectra = np.zeros((len(probes), len(kinds), tubes.ENERGIES), np.float32)
+        means = np.zeros(spectra.shape[:2])
+        for row, column, dg, yields, _ in self.engine.cross(probes, [str(x) for strands, _ in kinds for x in strands]):
+            rows, part = np.arange(row, row + len(dg)), slice(column, column + dg.shape[1])
+            tubes.add_to_spectra(spectra, rows, owners[part], shares[part], dg)
+            present, starts = np.unique(owners[part], return_index=True)
+            means[rows[:, None], present] += np.add.reduceat(yields * shares[part], starts, axis=1)
+        return spectra, means
+
+    def choose_mix(self, probes: Strands) -> Mix:
+        spectra, _ = self.bind(probes.sequences, np.arange(len(self.classes)), self.sampled)
+        homodimers = self.engine.association(probes.sequences, probes.sequences)
+        own = pd.Index(self.classes).get_indexer(probes.table["class"])
+        return tubes.choose_mix(spectra, homodimers, own, self.engine.conditions.rt_kcal)
+
+    def run(self, probes: list[str], mix: Mix, exact: bool = False) -> Wells:
+        """Unless `exact`, a large job does in full only the tubes that a sample shows to be in the running."""
+        distinct, rows = np.unique(np.array(probes, str), return_inverse=True)
+        most = None if exact or len(distinct) * self.sizes.sum() <= EXACT_PAIRS else self.sampled
+        parts = np.array_split(distinct, 1 + len(distinct) * len(self.classes) // WELLS_AT_ONCE)
+        results = zip(*(self._run(part.tolist(), mix, most) for part in parts), strict=True)
+        return Wells(self.classes, *(np.concatenate(arrays)[rows] for arrays in results))
+
+    def _run(self, probes: list[str], mix: Mix, most: int | None) -> tuple[Floats, Floats, np.ndarray]:
+        rt_kcal, homodimers = self.engine.conditions.rt_kcal, self.engine.association(probes, probes)
+        spectra, means = self.bind(probes, np.arange(len(self.classes)), most)
+        duplex = tubes.signals(spectra, homodimers, mix, rt_kcal)
+        estimated = np.tile(self.sizes > (most or np.inf), (len(probes), 1))
+        # Three standard errors above the sample, and five more instances that it may have missed.
+        one = mix.instances_nm / self.sampled
+        hopes = duplex + 3 * np.sqrt(one * duplex) + 5 * one
+        wanted = estimated & (duplex == duplex.max(axis=1, keepdims=True))
+        while True:
+            for number in progress(np.flatnonzero(wanted.any(axis=0)), "tubes"):
+                rows = np.flatnonzero(wanted[:, number])
+                spectra, means[rows, number : number + 1] = self.bind([probes[i] for i in rows], np.array([number]), None)
+                duplex[rows, number] = tubes.signals(spectra, homodimers[rows], mix, rt_kcal)[:, 0]
+            estimated &= ~wanted
+            best = np.where(estimated, 0, duplex).max(axis=1, keepdims=True)
+            wanted = estimated & (hopes >= best - tubes.CLOSE * mix.noise_nm)
+            if not wanted.any():
+                return duplex, means, estimated
 
 
-def evaluate(
-    dataset: str,
-    shards: Sequence[StrPath],
-    library: StrPath,
-    probes: StrPath,
-    predictions: StrPath,
-    summary: StrPath,
-) -> None:
-    instances = read_results(library)
-    table = read_out(read_results(*shards), read_results(probes))
-    write_results(predictions, table)
-    row = {
-        "dataset": dataset,
-        "classes": instances["class"].nunique(),
-        "instances": len(instances),
-        "distinct_strands": instances["sequence"].nunique(),
-        "queries": len(table),
-        "accuracy": np.mean(table["predicted"] == table["class"]),
-        "backbone_accuracy": table["backbone_right"].mean(),
-        "engine": table["engine"].iloc[0],
+def read_out(probes: Strands, rack: Rack, mix: Mix, exact: bool = False, by_sums: bool = False) -> pd.DataFrame:
+    """A row for each probe. Its signals are nmol/L of duplex, or `by_sums` the paper's sums of yields."""
+    wells = rack.run(probes.sequences, mix, exact)
+    classes, signal = np.array(rack.classes), wells.mean_yield * rack.sizes if by_sums else wells.duplex_nm
+    first, second = np.argsort(-signal, axis=1, kind="stable")[:, :2].T
+    rows, own = np.arange(len(probes)), pd.Index(rack.classes).get_indexer(probes.table["class"])
+    lead = wells.duplex_nm[rows, first] - wells.duplex_nm[rows, second]
+    total_yield = wells.mean_yield @ rack.sizes - wells.mean_yield[rows, own] * rack.sizes[own]
+    with_label = {
+        "chance_right": tubes.chance_to_lead(wells.duplex_nm, own, mix.noise_nm),
+        "own_yield": wells.mean_yield[rows, own],
+        "other_yield": total_yield / (rack.sizes.sum() - rack.sizes[own]),
     }
-    write_results(summary, pd.DataFrame([row]))
+    columns = {
+        "predicted": classes[first],
+        **{f"signal_{label}": signal[:, number] for number, label in enumerate(rack.classes)},
+        "engine": rack.engine.name,
+        "too_close": lead < tubes.CLOSE * mix.noise_nm,
+        "runner_up": classes[second],
+        "chance_predicted": tubes.chance_to_lead(wells.duplex_nm, first, mix.noise_nm),
+        "pairs_predicted": classes[wells.mean_yield.argmax(axis=1)],
+        "estimated_tubes": wells.estimated.sum(axis=1),
+        **{name: np.where(own < 0, np.nan, values) for name, values in with_label.items()},
+    }
+    known = ["name", "class", "backbone_right"]
+    return pd.concat([probes.table[known], pd.DataFrame(columns), probes.table.drop(columns=known)], axis=1)

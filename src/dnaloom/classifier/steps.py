@@ -1,80 +1,105 @@
-"""The classifier's training steps, from files to files."""
+"""The steps that both methods share, and the default's training, from files to files."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dnaloom.classifier import backbone, encoder, pairs, predictor
-from dnaloom.classifier.images import Images, read_images
-from dnaloom.core.errors import UserError
-from dnaloom.core.fasta import write_fasta
+from dnaloom.classifier import evaluation, plate, views
+from dnaloom.classifier.evaluation import Trial
+from dnaloom.classifier.examples import DataSet
+from dnaloom.classifier.strands import Strands
+from dnaloom.classifier.tubes import Mix
 from dnaloom.core.files import StrPath
 from dnaloom.core.seeds import generator
-from dnaloom.core.sequences import reverse_complement, to_strings
-from dnaloom.core.tables import read_results, write_results
+from dnaloom.core.tables import read_results, shard, write_results
+from dnaloom.thermo.conditions import Conditions
+from dnaloom.thermo.engine import Engine
 
-Paths = Sequence[StrPath]
-
-
-def train_backbone(images: Paths, output: StrPath, training: backbone.Training, seed: int) -> None:
-    backbone.train(read_images(images), training, seed).save(output)
+PAPER_MIX = Mix(probe_nm=50, instances_nm=50)  # of its wet lab
+SLOW_ENGINE_EFFORT = 0.002
 
 
-def train_predictor(labelled: Paths, output: StrPath, check: StrPath, training: predictor.Training, seed: int) -> None:
-    model, held_out = predictor.train(read_results(*labelled), training, seed)
-    model.save(output)
-    write_results(check, held_out)
+def train_backbone(data: DataSet, output: StrPath, epochs: int | None) -> None:
+    from dnaloom.classifier import model
+
+    model.train_backbone(data.read("train"), epochs, data.seed).save(output)
 
 
-def train_encoder(
-    images: Paths, lenet: StrPath, yields: StrPath, output: StrPath, training: encoder.Training, seed: int
-) -> None:
-    data = read_images(images)
-    features = backbone.LeNet.load(lenet).features(data.pixels)
-    encoder.train(features, data.labels, predictor.Predictor.load(yields), training, seed).save(output)
+def design(data: DataSet, backbone: StrPath, conditions: Conditions, per_class: int | None) -> None:
+    """Write the rest of the model beside its backbone."""
+    from dnaloom.classifier.model import Classifier, load_backbone
 
-
-def draw_encoded_pairs(images: Paths, lenet: StrPath, model: StrPath, output: StrPath, count: int, seed: int) -> None:
-    """Pairs as the encoder writes them, on which the predictor learns where it was being fooled."""
-    data, rng = read_images(images), generator(seed, "encoded pairs")
-    strands = encoder.Encoder.load(model).strands(backbone.LeNet.load(lenet).features(data.pixels))
-    # A few strands meet in many pairs, so that their homodimers cost little.
-    some = rng.permutation(len(strands))[: max(2, count // pairs.PARTNERS)]
-    first = np.sort(rng.integers(len(some), size=count))
-    second = encoder.partners(data.labels[some], first, rng)
-    write_results(output, pairs.to_table(strands[some[first]], reverse_complement(strands[some[second]])))
-
-
-def write_strands(
-    images: Paths,
-    lenet: StrPath,
-    model: StrPath,
-    table: StrPath,
-    fasta: StrPath,
-    role: str,
-    per_class: int | None,
-    seed: int,
-) -> None:
-    """Write the strands of images drawn at random: as an `instance` each, or reverse-complemented as a `probe`."""
-    data, network = read_images(images), backbone.LeNet.load(lenet)
-    _check_classes(data, network)
-    rows = data.draw(per_class, generator(seed, role))
-    features = network.features(data.pixels[rows])
-    strands = encoder.Encoder.load(model).strands(features)
-    drawn = pd.DataFrame(
-        {
-            "name": [f"{role}_{row}" for row in rows],
-            "class": data.labels[rows],
-            "sequence": to_strings(reverse_complement(strands) if role == "probe" else strands),
-            "backbone_right": network.predict(features) == data.labels[rows],
-        }
+    model = Classifier.train(
+        data.read("train"), conditions, per_class, seed=data.seed, backbone=load_backbone(backbone)
     )
-    write_results(table, drawn)
-    headers = [f"{name} class={'_'.join(label.split())}" for name, label in drawn[["name", "class"]].to_numpy()]
-    write_fasta(fasta, zip(headers, drawn["sequence"], strict=True))
+    model.write_design(Path(backbone).parent)
 
 
-def _check_classes(images: Images, network: backbone.LeNet) -> None:
-    if unknown := sorted(set(images.labels) - set(network.settings["classes"])):
-        raise UserError(f"{images.source}: class '{unknown[0]}' is not among the training images")
+def write_probes(data: DataSet, folder: StrPath, output: StrPath, order: StrPath, per_class: int | None) -> None:
+    from dnaloom.classifier import bench
+    from dnaloom.classifier.model import Classifier
+
+    model = Classifier.load(folder)
+    queries = data.read("test", model.backbone.columns)
+    probes = model.probes(queries, np.sort(queries.draw(per_class, generator(data.seed, "probe"))))
+    probes.save(output)
+    write_results(order, bench.probe_order(probes))
+
+
+def open_trial(library: StrPath, probes: StrPath, model: StrPath | None, engine: Engine) -> Trial:
+    """With the default's `model` file, or without one as in the paper."""
+    mix = Mix(**json.loads(Path(model).read_text())["mix"]) if model else PAPER_MIX
+    effort = 1.0 if type(engine).__name__ == "Fast" else SLOW_ENGINE_EFFORT
+    return Trial(Strands.load(library), Strands.load(probes), mix, engine, not model, effort)
+
+
+def hybridize(trial: Trial, output: StrPath, number: int, shards: int) -> None:
+    rows = np.arange(len(trial.probes))[shard(len(trial.probes), number, shards)]
+    write_results(output, trial.predict(trial.probes.take(rows)))
+
+
+def evaluate(trial: Trial, predictions: pd.DataFrame, outputs: Mapping[str, Any], **names: str) -> dict[str, Any]:
+    """Write the `predictions`, their `summary` and the `curve` of accuracy against size."""
+    curve = evaluation.size_curve(trial, predictions)
+    summary = evaluation.summarize(trial, predictions, curve)
+    write_results(outputs["predictions"], predictions)
+    write_results(outputs["curve"], curve)
+    write_results(outputs["summary"], pd.DataFrame([names | summary]))
+    return summary
+
+
+def join_shards(shards: Sequence[StrPath]) -> pd.DataFrame:
+    return pd.concat([table for table in map(read_results, shards) if len(table)], ignore_index=True)
+
+
+def write_views(
+    trial: Trial, data: DataSet, predictions: StrPath, outputs: Mapping[str, Any], plotted: int, **names: str
+) -> None:
+    table = read_results(predictions)
+    pairs, small = views.distances(trial), views.small_classifier(trial, table)
+    gallery = views.gallery(trial, table, data.read("train"), data.read("test"))
+    projection = views.projection(trial.library, plotted, data.seed)
+    for name, view in {"distances": pairs, "small": small, "gallery": gallery, "projection": projection}.items():
+        write_results(outputs[name], view)
+    near, far = pairs["yield"][pairs["distance"] < 9], pairs["yield"][pairs["distance"] > 17]  # as in Fig. 2b
+    figures = {
+        "instances": len(trial.library),
+        "pairs": len(pairs),
+        "near_pairs_bound": (near > 0.8).mean() if trial.by_sums else np.nan,
+        "far_pairs_unbound": (far < 0.2).mean() if trial.by_sums else np.nan,
+        "neighbours_of_own_class": (gallery["class"] == gallery["class"].iloc[0])[
+            gallery["role"] == "neighbour"
+        ].mean(),
+        "small_classifier_accuracy": (small["predicted"] == small["class"]).mean(),
+    }
+    write_results(outputs["figures"], pd.DataFrame([names | figures]))
+
+
+def compare_plate(predictions: StrPath, readings: StrPath, output: StrPath) -> dict[str, float]:
+    table = plate.compare(predictions, readings)
+    write_results(output, table)
+    return plate.agreement(table)

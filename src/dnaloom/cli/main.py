@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from dnaloom.cli import storage, thermo
+from dnaloom.cli import classifier, storage, thermo
 from dnaloom.core.errors import UserError
 
 
@@ -19,6 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = Parser(prog="dnaloom", description="Machine learning on DNA.")
     groups = parser.add_subparsers(required=True, metavar="GROUP")
     storage.add_commands(groups.add_parser("storage", help="write files into DNA and read them back"))
+    classifier.add_commands(groups.add_parser("classifier", help="design DNA libraries that classify by hybridization"))
     thermo.add_commands(groups.add_parser("thermo", help="hybridization yields, melting temperatures and tubes"))
     arguments = parser.parse_args(argv)
     if argv is None:

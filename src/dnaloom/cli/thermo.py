@@ -1,13 +1,12 @@
 """`dnaloom thermo yield | melt | tube`."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
 from typing import Any
 
 from dnaloom import thermo
+from dnaloom.cli.options import UNITS, add_command, add_conditions, conditions_of
 from dnaloom.thermo.choice import ENGINES
 
-UNITS = {"celsius": "°C", "sodium": "mol/L", "magnesium": "mol/L", "concentration": "mol/L, of each strand"}
 PAIRS = "a table with the columns a and b, and any of celsius, sodium, magnesium and concentration"
 
 
@@ -15,13 +14,9 @@ def add_commands(parser: ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, run: Any, output: str) -> ArgumentParser:
-        sub = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
-        sub.set_defaults(run=run, parser=sub)
-        sub.add_argument("-o", "--output", required=True, help=output)
+        sub = add_command(commands, run, output, name)
         sub.add_argument("--engine", choices=ENGINES, default="auto", help="auto: vienna for a small job, else fast")
-        for option, default in asdict(thermo.Conditions()).items():
-            if (name, option) != ("melt", "celsius"):
-                sub.add_argument(f"--{option}", type=float, default=default, help=f"in {UNITS[option]} ({default:g})")
+        add_conditions(sub, *(option for option in UNITS if (name, option) != ("melt", "celsius")))
         return sub
 
     sub = command("yield", yields, "a TSV; for two FASTA files also a .npy, with the whole matrix")
@@ -45,13 +40,15 @@ def yields(arguments: Namespace) -> None:
     options = {"engine": arguments.engine, "refine": arguments.refine}
     if not arguments.pairs:
         a, b = arguments.fasta
-        engine = thermo.screen(a, b, arguments.output, _conditions(arguments), threshold=arguments.threshold, **options)
+        engine = thermo.screen(
+            a, b, arguments.output, conditions_of(arguments), threshold=arguments.threshold, **options
+        )
     elif arguments.threshold or arguments.output.lower().endswith(".npy"):
         arguments.parser.error("--threshold and .npy are for two FASTA files; --pairs writes a table of every row")
     else:
         from dnaloom.thermo import sheets
 
-        engine = sheets.yields(arguments.pairs, arguments.output, _conditions(arguments), **options)
+        engine = sheets.yields(arguments.pairs, arguments.output, conditions_of(arguments), **options)
     print(f"Wrote {arguments.output} with the engine {engine}.")
 
 
@@ -59,7 +56,7 @@ def melt(arguments: Namespace) -> None:
     """The melting temperature of pairs of strands."""
     from dnaloom.thermo import sheets
 
-    engine = sheets.melting(arguments.pairs, arguments.output, _conditions(arguments), arguments.engine)
+    engine = sheets.melting(arguments.pairs, arguments.output, conditions_of(arguments), arguments.engine)
     print(f"Wrote {arguments.output} with the engine {engine}.")
 
 
@@ -69,11 +66,7 @@ def tube(arguments: Namespace) -> None:
 
     molar = arguments.concentration if arguments.probe_concentration is None else arguments.probe_concentration
     result = sheets.competition(
-        arguments.probe, molar, arguments.targets, arguments.output, _conditions(arguments), arguments.engine
+        arguments.probe, molar, arguments.targets, arguments.output, conditions_of(arguments), arguments.engine
     )
     bound = result.bound.sum() / molar
     print(f"Wrote {arguments.output} with the engine {result.engine}: {bound:.1%} of the probe is bound.")
-
-
-def _conditions(arguments: Namespace) -> thermo.Conditions:
-    return thermo.Conditions(**{name: getattr(arguments, name) for name in UNITS if name in arguments})

@@ -80,3 +80,17 @@ def refuse_overwrite(output: StrPath, inputs: Iterable[StrPath]) -> None:
         raise UserError(f"{output}: the output must be a file")
     if Path(output).exists() and any(Path(path).exists() and Path(path).samefile(output) for path in inputs):
         raise UserError(f"{output}: the output would overwrite an input")
+
+
+def refuse_full_folder(output: StrPath) -> None:
+    if Path(output).exists() and (not Path(output).is_dir() or any(Path(output).iterdir())):
+        raise UserError(f"{output}: already exists; remove it, or name a new folder")
+
+
+@contextmanager
+def new_folder(path: StrPath) -> Iterator[Path]:
+    """Fill the folder `path` atomically. It must not hold anything yet."""
+    refuse_full_folder(path)
+    with atomic(Path(path).resolve()) as scratch:
+        scratch.mkdir()
+        yield scratch

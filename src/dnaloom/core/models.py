@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
@@ -32,16 +32,25 @@ class SavedModel(nn.Module):
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """The saved network on the torch device, ready for inference."""
-        try:
-            with reading(path), safe_open(path, "pt") as stored:
-                header = json.loads((stored.metadata() or {}).get("dnaloom", "{}"))
-                tensors = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
-        except SafetensorError:
-            raise UserError(f"{path}: not a model file, or a damaged one") from None
-        if header.get("format") != cls.FORMAT:
-            raise UserError(f"{path}: not a {cls.FORMAT} model")
-        if header["version"] > cls.VERSION:
-            raise UserError(f"{path}: format version {header['version']} needs a newer dnaloom")
-        model = cls(**header["settings"])
-        model.load_state_dict(tensors)
-        return model.to(device()).eval()
+        return load_any(path, cls)
+
+
+Model = TypeVar("Model", bound=SavedModel)
+
+
+def load_any(path: StrPath, *kinds: type[Model]) -> Model:
+    """The saved network, which may be of any of these kinds."""
+    try:
+        with reading(path), safe_open(path, "pt") as stored:
+            header = json.loads((stored.metadata() or {}).get("dnaloom", "{}"))
+            tensors = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+    except SafetensorError:
+        raise UserError(f"{path}: not a model file, or a damaged one") from None
+    kind = next((kind for kind in kinds if header.get("format") == kind.FORMAT), None)
+    if kind is None:
+        raise UserError(f"{path}: not a {' or '.join(kind.FORMAT for kind in kinds)} model")
+    if header["version"] > kind.VERSION:
+        raise UserError(f"{path}: format version {header['version']} needs a newer dnaloom")
+    model = kind(**header["settings"])
+    model.load_state_dict(tensors)
+    return model.to(device()).eval()

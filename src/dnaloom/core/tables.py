@@ -2,10 +2,13 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, islice
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from dnaloom.core.errors import UserError
 from dnaloom.core.files import StrPath, create, open_text
@@ -15,7 +18,10 @@ SEPARATORS = "\t,;| "
 TITLE_LINES = 50
 
 # Columns of our tables that hold names, which must not turn into numbers ("007") or missing values ("NA").
-_NAME_COLUMNS = ("file", "dataset", "sample", "class", "predicted", "tube", "name", "model", "a", "b")
+_NAME_COLUMNS = (
+    *("file", "dataset", "sample", "name", "model", "a", "b", "example", "probe", "class", "tube"),
+    *("predicted", "runner_up", "backbone_predicted", "pairs_predicted", "measured", "pixels"),
+)
 
 
 def read_table(path: StrPath, required: Sequence[str], aliases: Mapping[str, str] | None = None) -> pd.DataFrame:
@@ -46,6 +52,22 @@ def read_table(path: StrPath, required: Sequence[str], aliases: Mapping[str, str
     return table.loc[:, table.columns != ""]
 
 
+def to_numbers(path: StrPath, table: pd.DataFrame) -> NDArray[np.float64]:
+    """The cells of a table from `read_table`, which must all be finite numbers. A comma may be the decimal mark."""
+    cells = pd.Series(table.to_numpy().ravel(), dtype=object)
+    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, copy=True)
+    others = cells[np.isnan(numbers)]
+    # 1,234 could as well be thousands, unless some cell shows what the comma means.
+    if others.str.fullmatch(r"[+-]?(0,\d+|\d*,(\d\d?|\d{4,})|\d{4,},\d+|\d,\d+[eE].+)").any():
+        numbers[others.index] = pd.to_numeric(others.str.replace(",", "."), errors="coerce")
+    if len(wrong := np.flatnonzero(~np.isfinite(numbers))):
+        row, column = divmod(int(wrong[0]), table.shape[1])
+        cell = cells[wrong[0]]
+        cause = f"'{cell[:40]}' is not a number" if cell else "the value is missing"
+        raise UserError(f"{path}, line {table.index[row]}, column {table.columns[column]}: {cause}")
+    return numbers.reshape(table.shape)
+
+
 def _reader(lines: Iterable[str], separator: str) -> "csv._reader":  # type: ignore[name-defined]
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
@@ -57,11 +79,14 @@ def _find_header(
     for separators in (SEPARATORS[:-1], SEPARATORS[-1]):
         for number, line in enumerate(head, 1):
             for separator in separators:
-                cells: list[str] = next(_reader([line[: csv.field_size_limit()]], separator), [])
+                try:
+                    cells: list[str] = next(_reader([line], separator), [])
+                except csv.Error:  # a long line, which is one huge cell under the wrong separator
+                    continue
                 names = [re.sub(r"[\s-]+", "_", cell.strip("# \t\n\xa0").lower()) for cell in cells]
                 names = [aliases.get(name, name) for name in names]
                 if set(required) <= set(names):
-                    if twice := [name for name in names if name and names.count(name) > 1]:
+                    if twice := [name for name, count in Counter(names).items() if name and count > 1]:
                         raise UserError(f"{path}, line {number}: two columns are '{twice[0]}'")
                     return number, separator, names
     raise UserError(f"{path}: found no header with the columns {', '.join(required)}")
@@ -87,6 +112,10 @@ def read_results(*paths: StrPath) -> pd.DataFrame:
 def _map_names(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
     names = [column for column in _NAME_COLUMNS if column in table]
     return table.assign(**{name: [x if pd.isna(x) else change(str(x)) for x in table[name]] for name in names})
+
+
+def shard(rows: int, number: int, shards: int) -> slice:
+    return slice(rows * number // shards, rows * (number + 1) // shards)
 
 
 def gather(paths: Sequence[StrPath], output: StrPath) -> None:

@@ -1,6 +1,5 @@
 """Fine-tuning a pretrained BERT to tell methylated windows from others."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,11 +10,12 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from transformers import AutoTokenizer, BertConfig, BertForSequenceClassification
 
+from dnaloom.core.checkpoints import Checkpoint
 from dnaloom.core.errors import UserError
 from dnaloom.core.files import StrPath
 from dnaloom.core.models import SavedModel
 from dnaloom.core.sequences import Bases
-from dnaloom.core.training import apply, batches, device, optimize, seed_torch
+from dnaloom.core.training import Schedule, apply, device, fit, mixed_precision, seed_torch
 from dnaloom.methylation import language
 from dnaloom.methylation.windows import WINDOW_NT
 
@@ -29,11 +29,8 @@ _EMBEDDINGS = "bert.embeddings.word_embeddings.weight"
 
 
 @dataclass(frozen=True)
-class Training:
+class Training(Schedule):
     layers: int | None  # the first so many, or all
-    epochs: int
-    batch: int
-    learning_rate: float
 
 
 class WindowBert(SavedModel):
@@ -55,10 +52,11 @@ class WindowBert(SavedModel):
 
     def score(self, windows: Bases) -> NDArray[np.float64]:
         """The probability of methylation, among as many methylated windows as others."""
-        return apply(self, torch.from_numpy(windows), batch=128).double().softmax(dim=1)[:, 1].numpy()
+        with mixed_precision():
+            return apply(self, torch.from_numpy(windows), batch=128).double().softmax(dim=1)[:, 1].numpy()
 
 
-def from_pretrained(folder: StrPath, features: int, layers: int | None, seed: int) -> WindowBert:
+def from_pretrained(folder: StrPath, features: int, layers: int | None, seed: int, number: int = 0) -> WindowBert:
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
         config = BertConfig.from_pretrained(folder, local_files_only=True, num_labels=2)
@@ -73,7 +71,7 @@ def from_pretrained(folder: StrPath, features: int, layers: int | None, seed: in
     if any(key.startswith("bert.encoder") for key in loading["missing_keys"]):
         raise UserError(f"{folder}: not a BERT model: its weights have other names")
     vocabulary = tokenizer.get_vocab()
-    dictionary = language.dictionary(features, vocabulary, seed)
+    dictionary = language.dictionary(features, vocabulary, seed, number)
     words = [tokenizer.cls_token, tokenizer.sep_token, *np.unique(dictionary).tolist()]
     if missing := [word for word in words if word not in vocabulary]:
         raise UserError(f"{folder}: '{missing[0]}' is not in the model's vocabulary")
@@ -85,17 +83,21 @@ def from_pretrained(folder: StrPath, features: int, layers: int | None, seed: in
 
 
 def fine_tune(
-    folder: StrPath, features: int, windows: Bases, labels: NDArray[np.int64], training: Training, seed: int
+    folder: StrPath,
+    features: int,
+    windows: Bases,
+    labels: NDArray[np.int64],
+    training: Training,
+    seed: int,
+    checkpoint: Checkpoint | None = None,
+    dictionary: int = 0,
 ) -> WindowBert:
     rng = seed_torch(seed, "bert")
-    model = from_pretrained(folder, features, training.layers, seed).train()
+    model = from_pretrained(folder, features, training.layers, seed, dictionary)
     inputs, targets = torch.from_numpy(windows).to(device()), torch.tensor(labels).to(device())
-    order = batches(rng, len(inputs), training.batch)
 
-    def loss(_: float) -> Tensor:
-        rows = next(order)
+    def loss(rows: Tensor) -> Tensor:
         return cross_entropy(model(inputs[rows]), targets[rows])
 
-    steps = training.epochs * math.ceil(len(inputs) / training.batch)
-    optimize(model.parameters(), loss, steps, training.learning_rate, weight_decay=0.01)
-    return model.eval()
+    fit(model, loss, len(inputs), training, rng, 0.01, checkpoint)
+    return model

@@ -35,7 +35,7 @@ class Claim:
     def verdict(self, ours: float, paper: float) -> str:
         if abs(ours - paper) <= self.tolerance + 1e-9:
             return "reproduced"
-        return "exceeded" if self.better == "higher" and ours > paper else "not reproduced"
+        return "exceeded" if self.better == ("higher" if ours > paper else "lower") else "not reproduced"
 
     def shown(self, figures: Mapping[str, float]) -> str:
         return ", ".join(

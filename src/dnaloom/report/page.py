@@ -11,10 +11,10 @@ import yaml
 
 from dnaloom.core.files import StrPath, create
 from dnaloom.core.tables import read_results, write_results
-from dnaloom.report import plots
+from dnaloom.report import classifier, plots
 from dnaloom.report.claims import judge, read_claims
 
-SUMMARIES = ("files", "strands", "classifiers", "samples", "metrics")
+SUMMARIES = ("files", "strands", "classifiers", "classifier_figures", "predictors", "samples", "metrics")
 SHOWN_RULES = 8
 
 
@@ -28,7 +28,10 @@ def write_report(inputs: Mapping[str, Any], config: Mapping[str, Any], page: Str
     html = environment.from_string(Path(inputs["template"]).read_text(encoding="utf-8")).render(
         claims=verdicts.to_dict("records"),
         storage=_storage(tables) if "files" in tables else None,
-        classifiers=_classifiers(tables, inputs) if "classifiers" in tables else [],
+        classifiers=[
+            classifier.section(row, inputs["classifier_runs"])
+            for row in tables.get("classifiers", pd.DataFrame()).to_dict("records")
+        ],
         samples=_samples(tables, inputs) if "samples" in tables else [],
         config=config,
         config_text=yaml.safe_dump(dict(config), sort_keys=False, default_flow_style=None, width=100),
@@ -46,16 +49,6 @@ def _storage(tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
         "scored": len(strands),
         "engine": strands["engine"].iloc[0],
     }
-
-
-def _classifiers(tables: Mapping[str, pd.DataFrame], inputs: Mapping[str, Any]) -> list[dict[str, Any]]:
-    parts = zip(
-        tables["classifiers"].to_dict("records"),
-        inputs["predictions"],
-        inputs["predictor_checks"],
-        strict=True,
-    )
-    return [row | {"plot": plots.dry_lab(read_results(calls), read_results(check))} for row, calls, check in parts]
 
 
 def _samples(tables: Mapping[str, pd.DataFrame], inputs: Mapping[str, Any]) -> list[dict[str, Any]]:

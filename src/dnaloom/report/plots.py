@@ -24,10 +24,9 @@ STYLE = {
     "svg.hashsalt": "dnaloom",  # the same run gives the same bytes
     "text.parse_math": False,  # users' labels stay text
 }
-MOST_NAMED_CLASSES = 30
 
 
-def _plot(draw: Callable[Arguments, Figure]) -> Callable[Arguments, bytes]:
+def plot(draw: Callable[Arguments, Figure]) -> Callable[Arguments, bytes]:
     @wraps(draw)
     def render(*args: Arguments.args, **kwargs: Arguments.kwargs) -> bytes:
         with mpl.rc_context(STYLE):  # type: ignore[arg-type]
@@ -43,7 +42,7 @@ def save(image: bytes, path: StrPath) -> None:
         handle.write(image)
 
 
-@_plot
+@plot
 def sweep(trials: pd.DataFrame) -> Figure:
     cells = trials.astype({"decoded": float}).pivot_table("decoded", "dropout", "error_rate", aggfunc=["sum", "count"])
     decoded, tried = cells["sum"], cells["count"]
@@ -59,7 +58,7 @@ def sweep(trials: pd.DataFrame) -> Figure:
     return figure
 
 
-@_plot
+@plot
 def strand_scores(strands: pd.DataFrame) -> Figure:
     titles = {
         "gc_percent": "GC, %",
@@ -80,37 +79,7 @@ def strand_scores(strands: pd.DataFrame) -> Figure:
     return figure
 
 
-@_plot
-def dry_lab(predictions: pd.DataFrame, check: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(10, 3.2))
-    fit, tubes, accuracy = figure.subplots(1, 3, width_ratios=(1, 1.15, 1))
-
-    shown = check[:: 1 + len(check) // 1000]
-    fit.scatter(shown["yield"], shown["estimate"], s=7, alpha=0.5, linewidths=0)
-    error = (check["yield"] - check["estimate"]).abs().mean()
-    fit.set(
-        xlabel="Yield by the engine",
-        ylabel="Yield by the predictor",
-        title=f"Held-out pairs: mean error {error:.2f}",
-    )
-
-    signals = predictions.filter(regex="^signal_").groupby(predictions["class"]).mean()
-    figure.colorbar(tubes.imshow(signals, cmap="Blues", vmin=0, aspect="auto"))
-    tubes.set(xlabel="Tube", ylabel="Class of the query", title="Mean sum of yields")
-
-    right = (predictions["class"] == predictions["predicted"]).groupby(predictions["class"]).mean()
-    accuracy.bar(range(len(right)), 100 * right)
-    accuracy.set(xlabel="Class of the query", ylabel="Right, %", ylim=(0, 100), title="Accuracy")
-
-    if signals.shape[1] <= MOST_NAMED_CLASSES:
-        turn = 90 if max(map(len, right.index)) > 2 else 0
-        tubes.set_xticks(range(signals.shape[1]), [name.removeprefix("signal_") for name in signals], rotation=turn)
-        tubes.set_yticks(range(len(signals)), signals.index)
-        accuracy.set_xticks(range(len(right)), right.index, rotation=turn)
-    return figure
-
-
-@_plot
+@plot
 def bert_and_rules(scores: Mapping[str, pd.DataFrame], rules: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(10, 3.4))
     roc, mined = figure.subplots(1, 2)

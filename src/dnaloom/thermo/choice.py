@@ -1,7 +1,7 @@
 """Choosing an engine. `auto` is settled once for a whole job, so that its shards and its rows all agree."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from dnaloom.core.errors import UserError
 from dnaloom.thermo.conditions import Conditions
@@ -24,6 +24,11 @@ def settle(name: str, dimers: float, mean_nt: float) -> str:
 def mean_length(*lists: Sequence[str]) -> float:
     """Of a strand in a pair that has one from each list."""
     return sum(sum(map(len, strands)) / max(1, len(strands)) for strands in lists) / len(lists)
+
+
+def configured(settings: Mapping[str, Any]) -> "Engine":
+    """The engine that a rule's parameters describe."""
+    return open_engine(settings["name"], Conditions(**settings["conditions"]), settings["refine"])
 
 
 def open_engine(name: str, conditions: Conditions | None = None, refine: bool = False) -> "Engine":

@@ -70,11 +70,15 @@ class Engine(ABC):
         """Every a against every b, in blocks of bounded size, by row and then by column."""
         return self._cross(_checked(a, "strand a"), _checked(b, "strand b")) if len(a) and len(b) else iter(())
 
+    def matrices(self, a: Sequence[str], b: Sequence[str]) -> Floats:
+        """The matrix of `dg` and that of yields, for every a against every b."""
+        both = np.empty((2, len(a), len(b)))
+        for row, column, dg, yields, _ in self.cross(a, b):
+            both[:, row : row + len(yields), column : column + yields.shape[1]] = dg, yields
+        return both
+
     def yield_matrix(self, a: Sequence[str], b: Sequence[str]) -> Floats:
-        matrix = np.empty((len(a), len(b)))
-        for row, column, _, yields, _ in self.cross(a, b):
-            matrix[row : row + len(yields), column : column + yields.shape[1]] = yields
-        return matrix
+        return self.matrices(a, b)[1].copy()
 
     @abstractmethod
     def _solve(self, pairs: list[Pair]) -> tuple[Floats, Floats]:

@@ -46,6 +46,16 @@ class Fast(Engine):
         strands, homodimers, (i, j) = self._prepare(a, b)
         return np.where(i == j, homodimers[i], self._listed(strands, i, j, True))
 
+    def folding(self, strands: Sequence[str]) -> Floats:
+        """The free energy of each checked strand's ensemble of own structures, in kcal/mol."""
+
+        def work(start: int) -> Floats:
+            folded = Folded.unfolded(strands[start : start + AT_ONCE])
+            fold(self._weights, folded)
+            return -self.conditions.rt_kcal * np.log(folded.total)
+
+        return np.concatenate(list(in_order(work, range(0, len(strands) + 1, AT_ONCE))))
+
     def _cross(self, a: list[str], b: list[str]) -> Iterator[Block]:
         strands, homodimers, (rows, columns) = self._prepare(a, b)
         height = max(LEAST_ROWS, min(BLOCK_PAIRS // len(b), -(-len(a) // 8)))

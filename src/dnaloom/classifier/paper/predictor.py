@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import torch
+from rapidfuzz.distance import Levenshtein
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss, one_hot, pad
 
-from dnaloom.classifier.pairs import STRAND_NT
+from dnaloom.classifier.paper.pairs import STRAND_NT
 from dnaloom.core.models import SavedModel
-from dnaloom.core.sequences import to_matrix
+from dnaloom.core.sequences import reverse_complement, to_matrix, to_strings
 from dnaloom.core.training import apply, batches, device, optimize, seed_torch
 
 CHANNELS = 24
@@ -44,7 +45,7 @@ class Predictor(SavedModel):
 
 
 def train(labelled: pd.DataFrame, training: Training, seed: int) -> tuple[Predictor, pd.DataFrame]:
-    """The predictor, and its estimates for the pairs that were held out."""
+    """The predictor, and for the pairs that were held out its estimates, and their edit distance from a match."""
     rng = seed_torch(seed, "predictor")
     # Pairs that share their first strand stay on one side.
     family = pd.factorize(labelled["a"])[0]
@@ -65,4 +66,5 @@ def train(labelled: pd.DataFrame, training: Training, seed: int) -> tuple[Predic
 
     optimize(model.parameters(), loss, training.steps, training.learning_rate, weight_decay=0.1)
     check = labelled.loc[held, ["yield", "engine"]].assign(estimate=apply(estimate, a[held], b[held]).numpy())
-    return model.eval(), check
+    pairs = zip(labelled.loc[held, "a"], to_strings(reverse_complement(b[held].numpy())), strict=True)
+    return model.eval(), check.assign(edit_distance=[Levenshtein.distance(*pair) for pair in pairs])

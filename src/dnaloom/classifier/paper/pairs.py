@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from dnaloom.core.files import StrPath
 from dnaloom.core.seeds import generator
 from dnaloom.core.sequences import Bases, reverse_complement, to_strings
-from dnaloom.core.tables import read_results, write_results
+from dnaloom.core.tables import read_results, shard, write_results
 from dnaloom.thermo.engine import Engine
 
 STRAND_NT = 59
@@ -30,10 +30,6 @@ def random_pairs(count: int, seed: int) -> pd.DataFrame:
 
 def to_table(a: Bases, b: Bases) -> pd.DataFrame:
     return pd.DataFrame({"a": to_strings(a), "b": to_strings(b)}).drop_duplicates(ignore_index=True)
-
-
-def shard(rows: int, number: int, shards: int) -> slice:
-    return slice(rows * number // shards, rows * (number + 1) // shards)
 
 
 def label(pairs: StrPath, output: StrPath, engine: Engine, number: int, shards: int) -> None:

@@ -1,0 +1,76 @@
+"""The training steps of the paper's method, from files to files."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from dnaloom.classifier.examples import DataSet
+from dnaloom.classifier.paper import encoder, lenet, pairs, predictor
+from dnaloom.classifier.paper.lenet import LeNet, grey
+from dnaloom.classifier.strands import Strands
+from dnaloom.core.errors import UserError
+from dnaloom.core.files import StrPath
+from dnaloom.core.seeds import generator
+from dnaloom.core.sequences import reverse_complement
+from dnaloom.core.tables import read_results, write_results
+
+
+def train_backbone(data: DataSet, output: StrPath, training: lenet.Training) -> None:
+    lenet.train(data.read("train"), training, data.seed).save(output)
+
+
+def train_predictor(
+    labelled: Sequence[StrPath], output: StrPath, check: StrPath, training: predictor.Training, seed: int
+) -> None:
+    model, held_out = predictor.train(read_results(*labelled), training, seed)
+    model.save(output)
+    write_results(check, held_out)
+
+
+def describe_predictor(dataset: str, balanced: StrPath, check: StrPath, output: StrPath) -> None:
+    held_out = read_results(check)
+    row = {
+        "dataset": dataset,
+        "random_pairs": len(read_results(balanced)),
+        "held_out_pairs": len(held_out),
+        "mean_error": (held_out["estimate"] - held_out["yield"]).abs().mean(),
+        "predictor_r2": held_out["estimate"].corr(held_out["yield"]) ** 2,
+        "edit_distance_r2": held_out["edit_distance"].corr(held_out["yield"]) ** 2,
+    }
+    write_results(output, pd.DataFrame([row]))
+
+
+def train_encoder(
+    data: DataSet, backbone: StrPath, yields: StrPath, output: StrPath, training: encoder.Training
+) -> None:
+    images = data.read("train")
+    features = LeNet.load(backbone).features(grey(images))
+    encoder.train(features, images.labels, predictor.Predictor.load(yields), training, data.seed).save(output)
+
+
+def draw_encoded_pairs(data: DataSet, backbone: StrPath, model: StrPath, output: StrPath, count: int) -> None:
+    """Pairs as the encoder writes them, on which the predictor learns where it was being fooled."""
+    images, rng = data.read("train"), generator(data.seed, "encoded pairs")
+    strands = encoder.Encoder.load(model).strands(LeNet.load(backbone).features(grey(images)))
+    # A few strands meet in many pairs, so that their homodimers cost little.
+    some = rng.permutation(len(strands))[: max(2, count // pairs.PARTNERS)]
+    first = np.sort(rng.integers(len(some), size=count))
+    second = encoder.partners(images.labels[some], first, rng)
+    write_results(output, pairs.to_table(strands[some[first]], reverse_complement(strands[some[second]])))
+
+
+def write_strands(
+    data: DataSet, backbone: StrPath, model: StrPath, output: StrPath, role: str, per_class: int | None
+) -> None:
+    """Write the strands of images drawn at random: an `instance` for training images, or a `probe` for test images."""
+    images, network = data.read("test" if role == "probe" else "train"), LeNet.load(backbone)
+    if unknown := sorted(set(images.labels) - set(network.settings["classes"])):
+        raise UserError(f"{images.source}: class '{unknown[0]}' is not among the training images")
+    if role == "instance" and per_class:  # signals are sums, so all tubes get as many as the smallest class has
+        per_class = min(per_class, np.unique(images.labels, return_counts=True)[1].min())
+    rows = images.draw(per_class, generator(data.seed, role))
+    drawn, coder = images.take(rows), encoder.Encoder.load(model)
+    features = network.features(grey(drawn))
+    scaled = features.numpy() * np.float32(coder.settings["scale"])
+    Strands.of(role, rows, drawn, coder.strands(features), scaled, network.predict(features)).save(output)

@@ -1,0 +1,73 @@
+"""Instances or probes, each with the features of its example, and their files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
+
+from dnaloom.classifier.examples import Examples, Rows
+from dnaloom.core.fasta import write_fasta
+from dnaloom.core.files import StrPath, create, reading
+from dnaloom.core.sequences import Bases, reverse_complement, to_strings
+from dnaloom.core.tables import read_results, write_results
+
+
+@dataclass(frozen=True)
+class Strands:
+    table: pd.DataFrame  # name, class, sequence, backbone_right, backbone_predicted, example
+    features: NDArray[np.float32]
+
+    @classmethod
+    def of(
+        cls, role: str, numbers: Rows, examples: Examples, bases: Bases, features: NDArray[np.float32], guesses: NDArray
+    ) -> "Strands":
+        """The `role` is `instance`, or `probe` for reverse complements. `guesses` are the backbone's classes."""
+        table = {
+            "name": [f"{role}_{number}" for number in numbers],
+            "class": examples.labels,
+            "sequence": to_strings(reverse_complement(bases) if role == "probe" else bases),
+            "backbone_right": guesses == examples.labels,
+            "backbone_predicted": guesses,
+            "example": examples.names,
+        }
+        return cls(pd.DataFrame(table), features)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def sequences(self) -> list[str]:
+        return self.table["sequence"].tolist()
+
+    def take(self, rows: Rows) -> "Strands":
+        return Strands(self.table.iloc[rows].reset_index(drop=True), self.features[rows])
+
+    def first(self, per_class: int | None) -> "Strands":
+        return self.take(np.flatnonzero(self.table.groupby("class").cumcount() < (per_class or len(self))))
+
+    def spread(self, count: int) -> "Strands":
+        """Up to so many, at even steps."""
+        return self.take(at_even_steps(len(self), count))
+
+    def save(self, path: StrPath) -> None:
+        """As the table `path`, and beside it as FASTA and as features."""
+        write_results(path, self.table)
+        rows = self.table[["name", "class", "sequence"]].to_numpy()
+        records = ((f"{name} class={'_'.join(label.split())}", sequence) for name, label, sequence in rows)
+        write_fasta(Path(path).with_suffix(".fasta"), records)
+        with create(Path(path).with_suffix(".safetensors"), "wb") as handle:
+            handle.write(save({"features": np.ascontiguousarray(self.features)}))
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Strands":
+        table, features = read_results(path), Path(path).with_suffix(".safetensors")
+        with reading(features):
+            return cls(table, load_file(features)["features"])
+
+
+def at_even_steps(rows: int, most: int) -> Rows:
+    count = min(rows, most)
+    return (2 * np.arange(count) + 1) * rows // (2 * count)
