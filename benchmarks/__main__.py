@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import classifier, melting, storage, thermo
+from benchmarks import classifier, melting, methylation, motifs, storage, thermo
 from dnaloom.core.errors import UserError
 
 BENCHMARKS = {
@@ -14,6 +14,7 @@ BENCHMARKS = {
         *(storage.channels, storage.replay, storage.dt4dds, storage.speed, storage.limit),
         *(thermo.yield_speed, thermo.fidelity, melting.melting, melting.fit, melting.nupack),
         *(classifier.mnist, classifier.other_images, classifier.referee, classifier.unseen, classifier.tables),
+        *(methylation.idna_ms, methylation.scan, methylation.rules, motifs.real, motifs.planted, motifs.motif_speed),
     )
 }
 

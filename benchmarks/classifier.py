@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.tools import Rows, download
+from benchmarks.tools import KEPT, Rows, download
 from dnaloom.classifier import Classifier, evaluation, from_arrays, read_examples
 from dnaloom.classifier.backbone import Backbone
 from dnaloom.classifier.examples import Examples
@@ -19,7 +19,6 @@ from dnaloom.core.seeds import generator
 from dnaloom.thermo import Conditions
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")  # from Debian's dataset-fashion-mnist
-KEPT = Path("results/benchmarks")
 
 
 def mnist(_: Path) -> Rows:

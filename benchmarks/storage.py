@@ -73,7 +73,9 @@ def dt4dds(folder: Path) -> Rows:
             run = folder / f"{scenario}{len(list(folder.iterdir()))}"
             run.mkdir()
             subprocess.run(
-                [peer("dt4dds-scenario"), scenario, folder / "designs.txt", run], check=True, capture_output=True
+                [peer("storage", "dt4dds-scenario"), scenario, folder / "designs.txt", run],
+                check=True,
+                capture_output=True,
             )
             decoded = storage.decode(sorted(run.glob("R?.fq.gz")), copy)
             yield {
@@ -99,7 +101,7 @@ def speed(folder: Path) -> Rows:
         yield from _timed(folder, size, channel)
     file = _random_file(folder, 10**6)
     for codec in ("Church", "Goldman", "Grass", "Blawat"):
-        seconds = float(subprocess.check_output([peer("python"), "-c", CHAMAELEO, file, codec]))
+        seconds = float(subprocess.check_output([peer("storage", "python"), "-c", CHAMAELEO, file, codec]))
         yield _row(f"Chamaeleo's {codec}, coding step", 10**6, seconds, "")
     # Reads of this kind are unrelated to each other, as if every base were an error.
     storage.encode(_random_file(folder, BYTES), folder / "pool.fasta")

@@ -12,7 +12,9 @@ from dnaloom.core.downloads import fetch, mirror_folder, read_registry
 from dnaloom.core.settings import DOWNLOADS
 
 ROOT = Path(__file__).parents[1]
-PEERS = ("chamaeleo==1.34", "dt4dds==1.1.0")  # GPL programs, so they are only ever run, never imported
+KEPT = Path("results/benchmarks")
+# Each pipeline's peers have an environment of their own. They are only ever run, never imported.
+PEERS = {"storage": ("chamaeleo==1.34", "dt4dds==1.1.0"), "methylation": ("nanomotif==1.3.0", "pyfim==6.28")}
 
 Rows = Iterator[dict[str, object]]
 
@@ -25,8 +27,11 @@ class Run:
 
 
 def dnaloom(*arguments: object, check: bool = True) -> Run:
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "dnaloom", *map(str, arguments)]
+    return timed(sys.executable, "-m", "dnaloom", *arguments, check=check)
+
+
+def timed(*arguments: object, check: bool = True) -> Run:
+    start, command = time.perf_counter(), list(map(str, arguments))
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=None if check else subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if check and status:
@@ -41,10 +46,10 @@ def download(name: str) -> Path:
     return path
 
 
-def peer(program: str) -> Path:
-    folder = Path(sys.prefix, "peers")
-    if not (folder / "ready").exists():
+def peer(pipeline: str, program: str) -> Path:
+    folder = Path(sys.prefix, "peers", pipeline)
+    if not (ready := folder / "ready").exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin/pip", "install", "--quiet", *PEERS], check=True, capture_output=True)
-        (folder / "ready").touch()
+        subprocess.run([folder / "bin/pip", "install", "--quiet", *PEERS[pipeline]], check=True, capture_output=True)
+        ready.touch()
     return folder / "bin" / program

@@ -24,5 +24,9 @@ classifier:
 methylation:
   sheet: config/paper/methylation.tsv
   folds: 5
+  experiments: [features, dictionaries, patterns, cleaning, dataset08, cross_species, generative, peaks, planted]
+  models: [bert164, fast]
   cleaning: [0.95, 0.9, 0.85, 0.8, 0.75]
   bert: {layers: null, epochs: 8, batch: 32, learning_rate: 2.0e-5}
+  generative: {models: [meta-llama/Llama-3.1-8B, Qwen/Qwen2.5-7B], learning_rate: 1.0e-4}
+  default: {shards: 2}

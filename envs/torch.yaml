@@ -11,7 +11,8 @@ dependencies:
   - pytorch>=2.11
   - safetensors>=0.4
   - transformers>=5.0
-  - scipy>=1.11
+  - peft>=0.18
+  - scikit-learn>=1.4
   - pillow>=10.1
   - rapidfuzz>=3
   - pip

@@ -187,3 +187,166 @@
   column: recall
   tolerance: 0.02
   note: By the model of the same species.
+
+- <<: *bert
+  claim: Accuracy with the second and third dictionary, less that with the first
+  source: 6mA paper, Fig. 1c
+  paper: {A.thaliana: 0, D.melanogaster: 0, Xoc_BLS256: 0}
+  format: "{:+.3f}"
+  where: model in ['bert164b', 'bert164c'] and test == 'untouched'
+  column: acc_over_plain
+  better: neither
+  full: layers >= 12 and epochs >= 8 and rows == 10
+  size: "{layers:.0f} of 12 layers, {epochs:.0f} epochs, {rows} of 10 runs"
+  note: The paper finds no difference.
+
+- &rule
+  pipeline: methylation
+  claim: P(pos) of the rule A..G..CG
+  source: 6mA paper, Fig. 2
+  paper: {A.thaliana: 0.9}
+  format: "{:.2f}"
+  table: patterns
+  by: sample
+  where: sample == 'A.thaliana' and motif == 'ANNGNNCG' and position == 0
+  column: p_pos
+  better: higher
+  tolerance: 0.02
+  size: "{positives:,.0f} positives have it"
+  note: The paper shows rules from 0.9 up.
+
+- <<: *rule
+  claim: P(pos) of the rule GGAGG
+  paper: {Xoc_BLS256: 0.9}
+  where: sample == 'Xoc_BLS256' and motif == 'GGAGG' and position == 2
+
+- <<: *rule
+  claim: P(pos) of the rule CCAN9TGCT
+  paper: {Xoc_BLS256: 0.9}
+  where: sample == 'Xoc_BLS256' and motif == 'CCANNNNNNNNNTGCT' and position == 2
+
+- <<: *rule
+  claim: Positives that match several rules
+  paper: {A.thaliana: 0.05, D.melanogaster: 0.05, Xoc_BLS256: 0.05}
+  format: "{:.0%}"
+  where: ""
+  column: positives_with_several
+  tolerance: 0
+  size: "{positives_with_several_smallest:.0%} without the rules that extend another"
+  note: >-
+    The paper gives examples and no share; we ask for 5%. Overlap is expected of any frequent-pattern miner,
+    and is no evidence of redundancy in DNA.
+
+- &fast
+  <<: *bert
+  claim: "Fast predictor: AUC after cleaning at 0.75, on a cleaned test set"
+  source: 6mA paper, Fig. 3a
+  paper: *cleaned
+  where: model == 'fast-cleaned0.75' and test == 'cleaned0.75'
+  full: rows == 5
+  size: "{rows} of 5 folds"
+  note: The paper's protocol, with our network in place of BERT.
+
+- <<: *fast
+  claim: "Fast predictor: the same without any cleaning in training"
+  where: model == 'fast' and test == 'cleaned0.75'
+  note: If this is as high, the gain comes from cleaning the test set.
+
+- <<: *fast
+  claim: "Fast predictor: AUC that cleaning at 0.75 adds on the untouched test set"
+  paper: {A.thaliana: 0.09, D.melanogaster: 0.03, Xoc_BLS256: 0.09}
+  format: "{:+.3f}"
+  where: model == 'fast-cleaned0.75' and test == 'untouched'
+  column: auc_over_plain
+  note: The paper's gain is its Fig. 3a less its Fig. 1a.
+
+- <<: *fast
+  claim: "Fast predictor: AUC on shuffled labels, cleaned at 0.75"
+  paper: {A.thaliana: 0.5, D.melanogaster: 0.5, Xoc_BLS256: 0.5}
+  where: model == 'fast-shuffled-cleaned0.75' and test == 'cleaned0.75'
+  better: lower
+  tolerance: 0.03
+  note: Our control. A protocol that measures methylation must give 0.5 here.
+
+- <<: *fast
+  claim: "Fast predictor: AUC that cleaning adds where 30% of negatives are true sites"
+  paper: {Geobacter: 0.01}
+  format: "{:+.3f}"
+  where: model == 'fast-planted0.3-cleaned0.75' and test == 'untouched'
+  column: auc_over_plain
+  tolerance: 0
+  note: Our test of the paper's idea, against the full truth. We ask for 0.01. The recall changes by {recall_over_plain:+.3f}.
+
+- &dataset08
+  <<: *bert
+  claim: Accuracy that Dataset 0.8 adds on the untouched test set
+  source: 6mA paper, Fig. 4b
+  paper: &better {A.thaliana: 0.01, D.melanogaster: 0.01, Xoc_BLS256: 0.01}
+  format: "{:+.3f}"
+  where: model == 'bert164-dataset0.8' and test == 'untouched'
+  column: acc_over_plain
+  tolerance: 0
+  note: The paper says "significant", on Dataset 0.8's own test set; we ask for 0.01. This one is {dataset08}.
+
+- <<: *dataset08
+  claim: "Fast predictor: the same"
+  where: model == 'fast-dataset0.8' and test == 'untouched'
+  full: rows == 5
+  size: "{rows} of 5 folds"
+
+- <<: *bert
+  claim: AUC of generative models, less that of BERT, on Dataset 0.8
+  source: 6mA paper, Fig. 4c
+  paper: {A.thaliana: 0, D.melanogaster: 0, Xoc_BLS256: 0}
+  format: "{:+.3f}"
+  where: network.str.startswith('lora-') and test == 'dataset0.8'
+  column: auc_over_bert
+  better: lower
+  full: rows == 10 and network in ['lora-Llama_3.1_8B', 'lora-Qwen2.5_7B']
+  size: "{network}, {rows} runs"
+  note: The paper finds that Llama-3.1-8B and Qwen2.5-7B do not surpass BERT.
+
+- &across
+  <<: *fast
+  claim: "Fast predictor: reserved positives that the model of A. thaliana recognizes"
+  source: 6mA paper, Fig. 4a
+  paper: {A.thaliana: 0.847, D.melanogaster: 0.952}
+  table: cross_species
+  by: tested_on
+  where: model == 'fast' and sample == 'A.thaliana' and tested_on in ['A.thaliana', 'D.melanogaster']
+  column: recall
+  better: neither
+  tolerance: 0.03
+  full: ""
+  size: "{positives:,.0f} positives; {negatives_called:.0%} of negatives are called too"
+
+- <<: *across
+  claim: "Fast predictor: the same by the model of D. melanogaster"
+  paper: {A.thaliana: 0.663, D.melanogaster: 0.939}
+  where: model == 'fast' and sample == 'D.melanogaster' and tested_on in ['A.thaliana', 'D.melanogaster']
+
+- <<: *across
+  claim: "Fast predictor: the same by the model of Xoc"
+  paper: {A.thaliana: 0.4, D.melanogaster: 0.679, Xoc_BLS256: 0.917}
+  where: model == 'fast' and sample == 'Xoc_BLS256' and tested_on in ['A.thaliana', 'D.melanogaster', 'Xoc_BLS256']
+
+- &peaks
+  pipeline: methylation
+  claim: AUC of fly peaks against matched controls, after training on Dataset 0.8
+  source: 6mA paper, Fig. 4d
+  paper: {bert164-dataset0.8: 0.8, fast-dataset0.8: 0.8}
+  format: "{:.2f}"
+  table: peaks
+  by: model
+  where: sample == 'D.melanogaster' and model.str.endswith('dataset0.8')
+  column: auc
+  better: higher
+  tolerance: 0
+  size: "{peaks:,.0f} peaks, {peaks_called:.1%} called; so are {controls_called:.1%} of the controls"
+  note: The paper counts called peaks and has no control. We ask for an AUC of 0.8.
+
+- <<: *peaks
+  claim: The same for the two sets of Arabidopsis peaks
+  source: 6mA paper, Fig. 4e and f
+  where: sample == 'A.thaliana' and model.str.endswith('dataset0.8')
+  note: We have no data for them.

@@ -6,7 +6,7 @@ import sys
 from dnaloom.classifier.examples import holds_images
 from dnaloom.core.errors import UserError
 from dnaloom.core.settings import DOWNLOADS, Project
-from dnaloom.methylation.choices import choose_filter, variants
+from dnaloom.methylation.choices import choose_filter
 from dnaloom.thermo.choice import settle
 
 PROJECT = Project(ROOT)
@@ -16,7 +16,6 @@ try:
     DATASETS = PROJECT.read_sheet("classifier", config["classifier"]["sheet"])
     SAMPLES = PROJECT.read_sheet("methylation", config["methylation"]["sheet"])
     SCREENED = [PROJECT.locate(path, "config, thermo.screen") for path in (config["thermo"]["screen"]["fasta"] or [])]
-    VARIANTS = variants(config["methylation"]["features"], config["methylation"]["cleaning"])
     SIMILARITY_FILTER, CD_HIT = choose_filter(
         config["methylation"]["filter"] if SAMPLES else "builtin",
         deployed=bool(workflow.deployment_settings.deployment_method),
@@ -41,6 +40,8 @@ wildcard_constraints:
     run="[^/]+(/default)?",
     sample="[^/]+",
     variant="[^/]+",
+    experiment="[a-z_0-9]+",
+    predictor="[^/]+",
     fold=r"\d",
     round="[01]",
     shard=r"\d+",
@@ -57,9 +58,9 @@ def run_names(wildcards):
     return {"dataset": dataset, "method": method or "paper"}
 
 
-def shards(stem, count):
+def shards(stem, count, suffix="tsv"):
     """The count is in each name, since it decides which rows a shard has."""
-    return [f"{stem}/{shard}-of-{count}.tsv" for shard in range(count)]
+    return [f"{stem}/{shard}-of-{count}.{suffix}" for shard in range(count)]
 
 
 def gathered(table, parts):
@@ -74,7 +75,7 @@ def if_any(sheet, **tables):
 
 def downloads():
     """All that the sheets and the config would fetch."""
-    paths = [*PROJECT.located, *([PRETRAINED] if SAMPLES else [])]
+    paths = [*PROJECT.located, *PRETRAINED]
     return [path for path in paths if Path(path).is_relative_to(DOWNLOADS)]
 
 

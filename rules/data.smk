@@ -41,7 +41,7 @@ rule download_model:
         mem_mb=1000,
         runtime=60,
     params:
-        revision=config["methylation"]["revision"],
+        revision=lambda wildcards: METHYLATION["revision"] if wildcards.model == METHYLATION["model"] else "main",
         registry=REGISTRY,
     script:
         "../scripts/download_model.py"

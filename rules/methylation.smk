@@ -1,13 +1,8 @@
-"""6mA: windows, Dataset 1.0, Apriori rules, cleaning, and BERT.
+"""The paper's 6mA data sets: windows, Dataset 1.0, Apriori rules, and what they say of each window.
 
 Input: the samples of the methylation sheet, each a genome with calls or tables of windows.
-Output: results/methylation/, with datasets.tsv, metrics.tsv, and rules and models for each fold.
+Output: results/methylation/samples/NAME/, with dataset.tsv, and rules.tsv and windows.tsv for each fold.
 """
-
-METHYLATION = config["methylation"]
-PRETRAINED = (
-    METHYLATION["model"] if Path(METHYLATION["model"]).is_dir() else f"{DOWNLOADS}/models/{METHYLATION['model']}"
-)
 
 
 rule methylation_windows:
@@ -103,8 +98,9 @@ rule methylation_dataset:
 
 
 rule methylation_rules:
-    """Apriori, on the fold's training windows alone."""
+    """Apriori, or else the counts of the genome's motifs, on the fold's training windows alone."""
     input:
+        motifs=cleaning_motifs,
         dataset=rules.methylation_dataset.output.dataset,
     output:
         rules="results/methylation/samples/{sample}/fold{fold}/rules.tsv",
@@ -122,59 +118,25 @@ rule methylation_rules:
         "../scripts/methylation_rules.py"
 
 
-rule methylation_bert:
-    """Fine-tune one variant, after cleaning its training negatives if it is a cleaned one."""
+rule methylation_fold:
+    """Each window's most telling rule, its near-duplicates in training, and new negatives for Dataset 0.8."""
     input:
         dataset=rules.methylation_dataset.output.dataset,
-        rules=lambda wildcards: rules.methylation_rules.output.rules if VARIANTS[wildcards.variant].cleaning else [],
-        pretrained=PRETRAINED,
-    output:
-        model="results/methylation/samples/{sample}/fold{fold}/{variant}/model.safetensors",
-        scores="results/methylation/samples/{sample}/fold{fold}/{variant}/scores.tsv",
-    log:
-        "logs/methylation/{sample}/fold{fold}/{variant}.log",
-    conda:
-        "../envs/torch.yaml"
-    threads: config["threads"]
-    resources:
-        mem_mb=8000,
-        runtime=720,
-        gpu=GPU,
-    params:
-        variant=lambda wildcards: vars(VARIANTS[wildcards.variant]),
-        training=METHYLATION["bert"],
-        seed=SEED,
-    script:
-        "../scripts/methylation_bert.py"
-
-
-rule methylation_evaluate:
-    input:
-        scores=expand(rules.methylation_bert.output.scores, variant=VARIANTS, allow_missing=True),
         rules=rules.methylation_rules.output.rules,
+        spare=branch(
+            lambda wildcards: "calls" in SAMPLES[wildcards.sample], rules.methylation_windows.output.negatives, []
+        ),
     output:
-        metrics="results/methylation/samples/{sample}/fold{fold}/metrics.tsv",
+        windows="results/methylation/samples/{sample}/fold{fold}/windows.tsv",
     log:
-        "logs/methylation/{sample}/fold{fold}/evaluate.log",
+        "logs/methylation/{sample}/fold{fold}/windows.log",
     conda:
         "../envs/base.yaml"
     threads: 1
     resources:
         mem_mb=2000,
-        runtime=10,
+        runtime=30,
     params:
-        variants=[vars(variant) for variant in VARIANTS.values()],
+        identity=METHYLATION["identity"],
     script:
-        "../scripts/methylation_evaluate.py"
-
-
-METHYLATION_TABLES = if_any(
-    SAMPLES,
-    samples=gathered("methylation/datasets", expand(rules.methylation_dataset.output.summary, sample=SAMPLES)),
-    metrics=gathered(
-        "methylation/metrics",
-        expand(rules.methylation_evaluate.output.metrics, sample=SAMPLES, fold=range(METHYLATION["folds"])),
-    ),
-    rules=expand(rules.methylation_rules.output.rules, sample=SAMPLES, fold=0),
-    scores=expand(rules.methylation_bert.output.scores, sample=SAMPLES, fold=0, variant=VARIANTS),
-)
+        "../scripts/methylation_fold.py"

@@ -2,9 +2,5 @@ from dnaloom.core.jobs import job
 from dnaloom.methylation import experiment
 
 with job(snakemake):
-    experiment.mine(
-        snakemake.input.dataset,
-        snakemake.output.rules,
-        int(snakemake.wildcards.fold),
-        snakemake.params.support,
-    )
+    rules = experiment.rule_maker(snakemake.params.support, *snakemake.input.motifs)
+    experiment.mine(snakemake.input.dataset, snakemake.output.rules, int(snakemake.wildcards.fold), rules)

@@ -12,6 +12,7 @@ from dnaloom.classifier.paper.predictor import Predictor
 from dnaloom.core.errors import UserError
 from dnaloom.core.training import apply
 from dnaloom.methylation.bert import WindowBert
+from dnaloom.methylation.predictor import Predictor as SixMa
 
 
 def pattern(*shape):
@@ -31,6 +32,16 @@ def test_golden_models(kind, golden):
     model = kind.load(golden / f"{kind.FORMAT}-1.safetensors")
     expected = json.loads((golden / "model-outputs.json").read_text())[f"{kind.FORMAT}-1"]
     assert apply(model, *INPUTS[kind]).flatten()[:8].tolist() == pytest.approx(expected, rel=1e-3, abs=1e-5)
+
+
+def test_the_golden_6ma_predictor(golden):
+    model, expected = (
+        SixMa.load(golden / "methylation-predictor-1.safetensors"),
+        golden / "methylation-predictor-1.json",
+    )
+    scores = model.score(pattern(6, 41).byte().numpy(), "second")
+    assert scores == pytest.approx(json.loads(expected.read_text()), abs=0.01)
+    assert list(map(len, model.held_out(1))) == [20, 20]
 
 
 def test_wrong_damaged_and_newer_files_are_refused(tmp_path, monkeypatch):

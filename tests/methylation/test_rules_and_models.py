@@ -9,11 +9,13 @@ import torch
 from mlxtend.frequent_patterns import apriori as outside_apriori
 from transformers import AutoTokenizer, BertModel
 
+from dnaloom.core.checkpoints import Checkpoint
 from dnaloom.core.errors import UserError
 from dnaloom.core.fasta import read_fasta, write_fasta
 from dnaloom.core.sequences import reverse_complement, to_bases, to_strings
-from dnaloom.core.tables import read_results, write_results
-from dnaloom.methylation import apriori, bert, choices, experiment, language, similar
+from dnaloom.core.tables import write_results
+from dnaloom.methylation import apriori, bert, choices, experiment, folds, language, lora, peaks, similar, summaries
+from dnaloom.methylation.dataset import training_part
 from dnaloom.methylation.metrics import measure
 
 
@@ -52,7 +54,9 @@ def test_cleaning_deletes_the_negatives_with_a_telling_motif(planted):
     rules = apriori.mine(table, 0.2)
     telling = rules[rules["p_pos"] >= 0.8]
     expected = np.any([has(table, *rule) for rule in telling[["motif", "position"]].to_numpy()], axis=0)
-    assert (apriori.suspect_negatives(table, rules, 0.8) == (expected & (table["label"] == 0))).all()
+    assert (
+        folds.suspect(table.assign(p_pos=apriori.most_telling(table, rules)), 0.8) == (expected & (table["label"] == 0))
+    ).all()
     assert 0 < (expected & (table["label"] == 0)).sum() < 200
 
 
@@ -70,21 +74,106 @@ def test_rules_do_not_depend_on_test_or_reserved_windows(planted, tmp_path):
         ("b", table.assign(sequence=table["sequence"].where(table["fold"] > 0, "A" * 41))),
     ):
         write_results(tmp_path / name, data)
-        experiment.mine(tmp_path / name, tmp_path / f"{name}.rules", fold=0, support=0.2)
+        experiment.mine(tmp_path / name, tmp_path / f"{name}.rules", 0, experiment.rule_maker(0.2))
     assert (tmp_path / "a.rules").read_text() == (tmp_path / "b.rules").read_text()
 
 
-def test_a_cleaned_model_is_scored_on_the_untouched_test_set(planted, tiny_bert, tmp_path):
-    data, rules, model, scores, metrics = (tmp_path / name for name in "drmse")
-    write_results(data, planted[1].assign(name="w"))
-    variant, training = choices.Variant(164, 0.8), {"layers": 1, "epochs": 15, "batch": 32, "learning_rate": 0.01}
-    experiment.mine(data, rules, 0, 0.3)
-    experiment.fine_tune(data, rules, tiny_bert, model, scores, 0, variant, training, seed=1)
-    experiment.evaluate("x", 0, {variant: scores}, rules, metrics)
-    table = read_results(metrics).set_index("test")
+def test_motifs_with_ambiguous_letters_are_counted(planted):
+    _, table = planted
+    rules = apriori.count(table, pd.DataFrame({"motif": ["RNAKC", "ACCCCCCCCCCCC"], "position": [2, 0]}))
+    expected = table["label"][table["sequence"].str.match(".{18}[AG].A[GT]C")]
+    assert rules[["motif", "positives", "negatives"]].to_numpy().tolist() == [
+        ["RNAKC", sum(expected), sum(expected == 0)]
+    ]
+    nested = pd.DataFrame({"motif": ["GATC", "AT", "GNAC", "GATCC"], "position": [1, 0, 2, 1]})
+    assert apriori.smallest(nested).tolist() == [False, True, True, False]
+
+
+@pytest.fixture
+def annotated(planted, rng):
+    table = planted[1].assign(name="w")
+    table.loc[(table.index < 100) & (table["label"] == 1), "fold"] = -1
+    table.loc[110, "sequence"] = table["sequence"][112]
+    spare = pd.DataFrame({"name": "s", "sequence": to_strings(rng.integers(0, 4, (900, 41), np.uint8))})
+    return folds.annotate(table, spare, apriori.mine(training_part(table, 0), 0.3), 0, 0.8)
+
+
+def test_each_variant_learns_from_what_its_name_says(annotated, rng):
+    def learned(name):
+        assert choices.Variant.named(name).name == name
+        windows, unseen = folds.split(annotated, 0, choices.Variant.named(name), experiment.rule_maker(0.3), rng)
+        assert not set(windows.index) & set(unseen.index)
+        return windows
+
+    plain, cleaned, thinned, refilled = map(learned, ("fast", "fast-cleaned0.8", "fast-random0.8", "fast-dataset0.8"))
+    assert len(plain) == len(refilled) > len(cleaned) == len(thinned)
+    assert [folds.suspect(x, 0.8).any() for x in (plain, cleaned, thinned, refilled)] == [True, False, True, False]
+    assert 0.4 < (learned("fast-shuffled")["label"] == plain["label"]).mean() < 0.6
+    negatives = learned("fast-planted0.25").query("label == 0")
+    assert (len(negatives), annotated["label"][negatives.index].mean()) == (160, 0.25)
+    assert annotated.index[annotated["near_duplicate"]].tolist() == [110]
+
+
+def test_a_cleaned_model_is_scored_on_the_untouched_test_set(annotated, tiny_bert, tmp_path):
+    write_results(tmp_path / "windows", annotated)
+    training, scores = (
+        {"layers": 1, "epochs": 15, "batch": 32, "learning_rate": 0.01},
+        tmp_path / "x/fold0/bert164-cleaned0.8/s",
+    )
+    job = experiment.Job(choices.Variant.named(scores.parent.name), 0, training, seed=1)
+    experiment.train(job, tmp_path / "windows", experiment.rule_maker(0.3), tiny_bert, scores, None)
+    table = summaries.metrics([scores], []).set_index("test")
     assert table["negatives"]["untouched"] == 40 > table["negatives"]["cleaned0.8"]
     assert table["learned_negatives"].max() < 160
     assert table["auc"]["untouched"] > 0.8
+
+
+def test_a_killed_fine_tuning_resumes_to_the_same_model(planted, tiny_bert, tmp_path, monkeypatch):
+    def tune(checkpoint):
+        return bert.fine_tune(
+            tiny_bert, 4, planted[0], planted[1]["label"].to_numpy(), bert.Training(2, 64, 0.01, 1), 1, checkpoint
+        )
+
+    class Killed(Checkpoint):
+        def save_if_due(self, steps, *state):
+            super().save_if_due(steps, *state)
+            seen.append(steps)
+            if len(seen) == 9:
+                raise KeyboardInterrupt
+
+    monkeypatch.setattr("dnaloom.core.checkpoints.EVERY_SECONDS", 0)
+    seen = []
+    with pytest.raises(KeyboardInterrupt):
+        tune(Killed(tmp_path / "state", "job"))
+    assert np.array_equal(tune(Killed(tmp_path / "state", "job")).score(planted[0]), tune(None).score(planted[0]))
+    assert seen == list(range(1, 15))
+    tune(Killed(tmp_path / "state", "another job"))
+    assert seen[14] == 1
+
+
+def test_lora_teaches_a_causal_model_and_changes_none_of_its_weights(planted, tiny_gpt):
+    matrix, labels = planted[0], planted[1]["label"].to_numpy()
+    model = lora.fine_tune(tiny_gpt, matrix[:300], labels[:300], lora.Training(12, 16, 0.01, 8), seed=1)
+    assert measure(labels[300:], model.score(matrix[300:]))["auc"] > 0.8
+    assert all("lora_" in name for name, weight in model.named_parameters() if weight.requires_grad)
+    tokens, lengths = model.tokens(matrix[:2])
+    with torch.no_grad():
+        alone = model(tokens[:1, :-3], lengths[:1] - 3)
+        assert torch.allclose(model(tokens, lengths - torch.tensor([3, 0]))[:1], alone, atol=0.05)
+
+
+def test_peaks_and_their_matched_regions(tmp_path, rng):
+    [text] = to_strings(rng.integers(0, 4, (1, 20_000), np.uint8))
+    write_fasta(tmp_path / "genome", [("a", text[:60]), ("b", text)])
+    (tmp_path / "peaks").write_text("track name=x\nb\t900\t1100\nb\t0\t300\tp\t0\t.\t1\t1\t1\t10\n")
+    table = peaks.score(lambda x: (x == 2).mean(axis=1), [tmp_path / "peaks"], tmp_path / "genome", None, rng)
+    ours, theirs = (table[table["side"] == side].set_index("name") for side in ("peak", "random region"))
+    adenines = [i for i in range(950, 1051) if text[i] in "AT"]
+    best = max(text[i - 20 : i + 21].count("G" if text[i] == "A" else "C") for i in adenines) / 41
+    assert ours.loc["b:1001", ["score", "adenines"]].tolist() == [best, len(adenines)]
+    assert ours["adenines"]["b:11"] == sum(base in "AT" for base in text[20:61])
+    assert len(adenines) in theirs["adenines"].tolist()
+    assert all(abs(int(name[2:]) - 1001) > 100 for name in theirs.index)
 
 
 @pytest.mark.parametrize("features", [4, 164])
@@ -112,7 +201,7 @@ def test_measures_by_hand():
     # 2 true positives, 1 false negative, 2 false positives, 3 true negatives; 12 of 15 pairs in order.
     result = measure([1, 1, 1, 0, 0, 0, 0, 0], [0.9, 0.6, 0.4, 0.7, 0.5, 0.3, 0.2, 0.1])
     expected = {"auc": 0.8, "acc": 5 / 8, "precision": 0.5, "recall": 2 / 3, "f1": 4 / 7, "mcc": 4 / 240**0.5}
-    assert result == pytest.approx(expected)
+    assert result == pytest.approx(expected | {"recall_at_1_percent": 1 / 3})
 
 
 def relatives(rng, changes):

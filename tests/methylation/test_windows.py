@@ -1,18 +1,24 @@
 import gzip
+from textwrap import wrap
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from Bio import SeqIO
 from Bio.Seq import Seq
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dnaloom.core.errors import UserError
 from dnaloom.core.fasta import read_fasta
 from dnaloom.core.sequences import to_bases, to_strings
 from dnaloom.core.tables import read_results
 from dnaloom.methylation import dataset, windows
-from dnaloom.methylation.calls import Thresholds, read_calls
+from dnaloom.methylation.calls import Thresholds, read_six_ma
+from dnaloom.methylation.genome import Genome
 
 [TEXT] = to_strings(np.random.default_rng(3).integers(0, 4, (1, 6000), np.uint8))
-GENOME = {"chr": to_bases(TEXT)}
+GENOME = Genome.join([("chr", to_bases(TEXT))])
 ADENINES = [i for i in range(20, 5980) if TEXT[i] in "AT"]
 SITES, WEAK = ADENINES[::100], ADENINES[50]
 
@@ -38,9 +44,9 @@ def pileup(i, percent, coverage=20, code="a", gap="\t"):
     return f"chr\t{i}\t{i + 1}\t{code}\t{coverage}\t{strand(i)}\t{i}\t{i + 1}\t255,0,0\t{counts}"
 
 
-def calls(tmp_path, lines):
+def calls(tmp_path, lines, genome=GENOME):
     (tmp_path / "calls").write_bytes(gzip.compress("\r\n".join(lines).encode()))
-    return read_calls(tmp_path / "calls", GENOME, Thresholds())
+    return read_six_ma(tmp_path / "calls", genome, Thresholds())
 
 
 @pytest.mark.parametrize(
@@ -70,9 +76,9 @@ def test_negatives_are_exactly_the_covered_adenines_far_from_any_call(tmp_path, 
 
 
 def test_windows_with_unknown_bases_or_past_the_end_are_dropped(tmp_path):
-    genome = {"chr": GENOME["chr"][: SITES[-1] + 20].copy()}
-    genome["chr"][SITES[1] + 20] = to_bases("N")[0]
-    found = windows.positives(genome, calls(tmp_path, list(map(bed, SITES))))
+    text = TEXT[: SITES[1] + 20] + "N" + TEXT[SITES[1] + 21 : SITES[-1] + 20]
+    genome = Genome.join([("other", to_bases(TEXT)), ("chr", to_bases(text)), ("last", to_bases(TEXT))])
+    found = windows.positives(genome, calls(tmp_path, list(map(bed, SITES)), genome))
     assert found["sequence"].tolist() == [context(i) for i in [SITES[0], *SITES[2:-1]]]
 
 
@@ -122,3 +128,21 @@ def test_the_demo_plasmids_show_their_published_motifs(root, tmp_path):
     dataset.extract(source, tmp_path / "positives", tmp_path / "negatives", Thresholds(), seed=1)
     for name, low, high in [("positives", 0.6, 0.9), ("negatives", 0, 0.005)]:
         assert low <= np.mean([window[19:23] == "GATC" for _, window in read_fasta(tmp_path / name)]) < high
+
+
+@given(st.lists(st.text("ACGTNacgtry", max_size=30), min_size=1, max_size=4), st.integers(1, 40), st.integers(1, 9))
+def test_a_genome_in_pieces_is_what_biopython_reads(tmp_path_factory, contigs, piece, width):
+    path = tmp_path_factory.mktemp("genome") / "genome.fa"
+    path.write_text(
+        "".join(f">c{i} A>G\r\n" + "\r\n".join(wrap(text, width)) + "\r\n" for i, text in enumerate(contigs))
+    )
+    with patch("dnaloom.methylation.genome.PIECE", piece), path.open() as handle:
+        genome, records = Genome.read(path), list(SeqIO.parse(handle, "fasta"))
+    assert genome.names == [record.id for record in records]
+    for start, size, record in zip(genome.starts, genome.sizes, records, strict=True):
+        assert genome.bases[start : start + size].tolist() == to_bases(str(record.seq)).tolist()
+
+
+def test_line_numbers_run_on_across_blocks(tmp_path):
+    with patch("dnaloom.methylation.calls.BLOCK_BYTES", 100), pytest.raises(UserError, match="line 301: not a line"):
+        calls(tmp_path, [*map(bed, ADENINES[:300]), "chr\t1\tx"])

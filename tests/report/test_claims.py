@@ -4,6 +4,10 @@ import pytest
 from dnaloom.report.claims import NOT_RUN, judge, read_claims
 
 
+def claim(root, text):
+    return [entry for entry in read_claims(root / "resources/claims.yaml") if entry.claim == text]
+
+
 @pytest.mark.parametrize(
     ("dataset", "instances", "accuracy", "verdict"),
     [
@@ -18,17 +22,23 @@ def test_a_verdict_needs_the_papers_data_and_size(root, dataset, instances, accu
     table = pd.DataFrame(
         [{"dataset": dataset, "instances": instances, "queries": 1000, "accuracy": accuracy, "engine": "e"}]
     )
-    claims = judge(read_claims(root / "resources/claims.yaml"), {"classifiers": table}).set_index("pipeline")
-    assert claims["verdict"]["classifier"] == verdict
-    assert claims["ours"]["classifier"] == f"{accuracy:.1%} ({dataset})"
-    assert set(claims["verdict"]["storage"]) == {NOT_RUN}
+    [row] = judge(claim(root, "Dry-lab accuracy on MNIST"), {"classifiers": table.assign(method="paper")}).itertuples()
+    assert (row.verdict, row.ours) == (verdict, f"{accuracy:.1%} ({dataset})")
+
+
+def test_without_results_nothing_has_a_verdict(root):
+    assert set(judge(read_claims(root / "resources/claims.yaml"), {})["verdict"]) == {NOT_RUN}
+
+
+@pytest.mark.parametrize(("ours", "verdict"), [(0.01, "exceeded"), (0.3, "not reproduced")])
+def test_lower_can_be_better(root, ours, verdict):
+    assert claim(root, "Mean yield with other classes")[0].verdict(ours, 0.1) == verdict
 
 
 def test_folds_are_averaged_and_species_that_did_not_run_are_listed(root):
     table = pd.DataFrame({"auc": [0.95, 0.96, 0.97, 0.98, 0.99], "sample": "D.melanogaster", "layers": 12, "epochs": 8})
-    claims = judge(
-        read_claims(root / "resources/claims.yaml"), {"metrics": table.assign(model="bert164", test="untouched")}
+    rows = judge(
+        claim(root, "AUC of BERT on 164 features"), {"metrics": table.assign(model="bert164", test="untouched")}
     )
-    rows = claims[claims["claim"] == "AUC of BERT on 164 features"]
     assert rows["verdict"].tolist() == ["reproduced", NOT_RUN]
     assert rows["paper"].tolist() == ["0.970 (D.melanogaster)", "0.900 (A.thaliana), 0.900 (Xoc_BLS256)"]

@@ -59,6 +59,12 @@ def test_the_tables_hold_results(project):
     assert "GATC" in read_results(results / "methylation/samples/Geobacillus/fold0/rules.tsv")["motif"].tolist()
     metrics = read_results(results / "methylation/metrics.tsv").set_index(["model", "test"])
     assert metrics["auc"]["bert164-cleaned0.9", "untouched"] > 0.7
+    assert metrics["auc"]["fast-shuffled", "untouched"] < 0.6 < metrics["auc"]["fast", "untouched"]
+    sample = results / "methylation/samples/Geobacillus"
+    assert len(read_results(sample / "motifs.tsv")) == 4
+    assert (
+        (sample / "scores.bedGraph").read_text().count("\n") == read_results(sample / "scan.tsv")["adenines"][0] > 10**5
+    )
 
 
 def test_the_report_is_self_contained(project):
@@ -118,11 +124,35 @@ def test_a_table_without_a_test_file_and_its_plate(root, tmp_path):
     assert "Highest as predicted" in (tmp_path / "results/report.html").read_text(encoding="utf-8")
 
 
-def test_window_tables_with_the_builtin_filter_and_no_other_pipeline(project, root, tiny_bert, tmp_path):
+def test_the_other_experiments_with_cleaning_by_motifs(root, tiny_bert, tiny_gpt, tmp_path):
+    (tmp_path / "peaks.bed").write_text("".join(f"contig_3\t{at}\t{at + 99}\n" for at in range(500, 9000, 900)))
+    files = "resources/demo/geobacillus.fasta.gz,resources/demo/geobacillus.bedmethyl.gz"
+    (tmp_path / "s.csv").write_text(f"sample,genome,calls,peaks,known_motifs\nmine,{files},peaks.bed,GATC GAAGY\n")
+    experiments = ["dictionaries", "dataset08", "cross_species", "generative", "peaks", "planted"]
+    methylation = {"sheet": "s.csv", "model": str(tiny_bert), "experiments": experiments, "cleaning_by": "motifs"}
+    methylation |= {"cleaning": [], "default": {"run": False}, "generative": {"models": [str(tiny_gpt)]}}
+    own = {"storage": {"sheet": None}, "classifier": {"sheet": None}, "methylation": methylation}
+    (tmp_path / "own.yaml").write_text(yaml.safe_dump(own))
+    snakemake(root, tmp_path, "--configfile", root / "tests/workflow/tiny.yaml", "own.yaml")
+    results = tmp_path / "results/methylation"
+    assert sorted(path.stem for path in results.glob("experiments/*.svg")) == sorted(experiments)
+    assert "GRNGAAGY" in read_results(results / "samples/mine/fold0/rules.tsv")["motif"].tolist()
+    assert read_results(results / "samples/mine/motifs.known.tsv")["found"].tolist() == [True, False]
+    assert read_results(results / "experiments/peaks.tsv")["peaks"].tolist() == [10, 10]
+    assert set(read_results(results / "experiments/dataset08.tsv")["dataset08"]) == {"resampled"}
+
+
+def test_window_tables_with_the_builtin_filter_and_no_other_pipeline(project, root, tmp_path):
     windows = read_results(project[0] / "results/methylation/samples/Geobacillus/dataset.tsv")
     windows[["label", "sequence"]].to_csv(tmp_path / "windows.csv", index=False)
     (tmp_path / "samples.tsv").write_text("sample\twindows\nmine\twindows.csv\n")
-    methylation = {"sheet": "samples.tsv", "filter": "builtin", "model": str(tiny_bert), "cleaning": []}
+    methylation = {
+        "sheet": "samples.tsv",
+        "filter": "builtin",
+        "features": [],
+        "experiments": ["patterns"],
+        "default": {"pooled": True},
+    }
     own = {"storage": {"sheet": None}, "classifier": {"sheet": None}, "methylation": methylation}
     (tmp_path / "own.yaml").write_text(yaml.safe_dump(own))
     snakemake(root, tmp_path, "--configfile", root / "tests/workflow/tiny.yaml", "own.yaml")
@@ -133,8 +163,10 @@ def test_window_tables_with_the_builtin_filter_and_no_other_pipeline(project, ro
     ("target", "overlays", "wanted", "unwanted"),
     [
         ("all", ["paper"], "download_model", "nupack"),
-        ("classifier", ["paper", "nupack"], "classifier_dry_lab", "methylation_bert"),
-        ("methylation", ["config"], "methylation_bert", "rsrl_train"),
+        ("classifier", ["paper", "nupack"], "classifier_dry_lab", "methylation_train"),
+        ("methylation", ["config"], "methylation_train", "rsrl_train"),
+        ("methylation", ["paper", "laptop"], "fast-planted0.3-cleaned0.75", "download_model"),
+        ("methylation_generative", ["paper"], "Qwen2.5-7B", "methylation_score_peaks"),
         ("storage", ["config"], "rsrl_decode", "download"),
         ("downloads", ["paper"], "geobacter/genome", "rsrl_train"),
     ],

@@ -17,4 +17,8 @@ methylation:
   support: 0.2
   features: [164]
   cleaning: [0.9]
+  fast: {epochs: 2}
+  planted: [0.1]
+  default: {epochs: 1, shards: 2}
+  generative: {epochs: 1}
   bert: {epochs: 2, learning_rate: 1e-2}

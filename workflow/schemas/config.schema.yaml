@@ -122,7 +122,33 @@ properties:
       reserve: {type: number, minimum: 0, exclusiveMaximum: 1}
       folds: {type: integer, minimum: 1, maximum: 5}
       support: *share
-      features: {type: array, items: {enum: [4, 164]}, minItems: 1, uniqueItems: true}
+      features: {type: array, items: {enum: [4, 164]}, uniqueItems: true}
+      experiments:
+        type: array
+        items: {enum: [features, dictionaries, patterns, cleaning, dataset08, cross_species, generative, peaks, planted]}
+        uniqueItems: true
+      models: {type: array, items: {enum: [fast, bert4, bert164]}, uniqueItems: true}
+      cleaning_by: {enum: [rules, motifs]}
+      planted: {type: array, items: {type: number, minimum: 0.001, exclusiveMaximum: 1}, uniqueItems: true}
+      fast:
+        <<: *section
+        properties: {epochs: *count_or_all, networks: {type: integer, minimum: 1, maximum: 5}}
+      generative:
+        <<: *section
+        properties:
+          models: {type: array, items: {type: string, minLength: 1}, uniqueItems: true}
+          epochs: *count
+          batch: *count
+          learning_rate: *positive
+          rank: *count
+      default:
+        <<: *section
+        properties:
+          run: {type: boolean}
+          pooled: {type: boolean}
+          epochs: *count_or_all
+          false_positive_rate: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+          shards: *count
       cleaning: {type: array, items: *share, uniqueItems: true}
       model: {type: string, minLength: 1}
       revision: {type: string, minLength: 1}

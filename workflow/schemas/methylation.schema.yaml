@@ -11,6 +11,9 @@ properties:
   genome: {type: string, format: path}
   calls: {type: string, format: path}
   windows: {type: string, format: paths}
+  known_motifs: {type: string}
+  peaks: {type: string, format: paths}
+  peak_genome: {type: string, format: path}
   note: {type: string}
 oneOf:
   - {required: [genome, calls], not: {required: [windows]}}

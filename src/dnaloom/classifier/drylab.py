@@ -80,7 +80,9 @@ class Rack:
         while True:
             for number in progress(np.flatnonzero(wanted.any(axis=0)), "tubes"):
                 rows = np.flatnonzero(wanted[:, number])
-                spectra, means[rows, number : number + 1] = self.bind([probes[i] for i in rows], np.array([number]), None)
+                spectra, means[rows, number : number + 1] = self.bind(
+                    [probes[i] for i in rows], np.array([number]), None
+                )
                 duplex[rows, number] = tubes.signals(spectra, homodimers[rows], mix, rt_kcal)[:, 0]
             estimated &= ~wanted
             best = np.where(estimated, 0, duplex).max(axis=1, keepdims=True)

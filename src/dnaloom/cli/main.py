@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from dnaloom.cli import classifier, storage, thermo
+from dnaloom.cli import classifier, methylation, storage, thermo
 from dnaloom.core.errors import UserError
 
 
@@ -20,6 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     groups = parser.add_subparsers(required=True, metavar="GROUP")
     storage.add_commands(groups.add_parser("storage", help="write files into DNA and read them back"))
     classifier.add_commands(groups.add_parser("classifier", help="design DNA libraries that classify by hybridization"))
+    methylation.add_commands(groups.add_parser("methylation", help="find motifs, and predict 6mA"))
     thermo.add_commands(groups.add_parser("thermo", help="hybridization yields, melting temperatures and tubes"))
     arguments = parser.parse_args(argv)
     if argv is None:

@@ -16,6 +16,11 @@ CODES[list(b"ACGTacgt")] = [A, C, G, T] * 2
 _COMPLEMENT = np.array([T, G, C, A, UNKNOWN], np.uint8)
 
 
+# The bases that each letter of a motif stands for, as bits: A is 1, C is 2, G is 4 and T is 8.
+IUPAC = "-ACMGRSVTWYHKDBN"
+COLOURS = {"A": "#1a9641", "C": "#2c5fb8", "G": "#e69f00", "T": "#d7191c"}  # in logos
+
+
 def to_bases(sequence: str) -> Bases:
     """Codes of one sequence, in either case. Any other letter is UNKNOWN."""
     return CODES[np.frombuffer(sequence.encode("ascii", "replace"), np.uint8)]

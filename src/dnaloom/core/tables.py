@@ -20,7 +20,18 @@ TITLE_LINES = 50
 # Columns of our tables that hold names, which must not turn into numbers ("007") or missing values ("NA").
 _NAME_COLUMNS = (
     *("file", "dataset", "sample", "name", "model", "a", "b", "example", "probe", "class", "tube"),
-    *("predicted", "runner_up", "backbone_predicted", "pairs_predicted", "measured", "pixels"),
+    *(
+        "predicted",
+        "runner_up",
+        "backbone_predicted",
+        "pairs_predicted",
+        "measured",
+        "pixels",
+        "tested_on",
+        "species",
+        "motif",
+        "contig",
+    ),
 )
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -80,6 +81,17 @@ def from_pretrained(folder: StrPath, features: int, layers: int | None, seed: in
     weights[_EMBEDDINGS] = weights[_EMBEDDINGS][[vocabulary[word] for word in words]]
     model.network.load_state_dict(weights)
     return model.to(device())
+
+
+def dictionary_map(folder: StrPath, seed: int) -> pd.DataFrame:
+    """Fig. 1d: the first two principal components of the pretrained embeddings of the three dictionaries."""
+    models = [from_pretrained(folder, 164, 1, seed, number) for number in range(language.DICTIONARIES)]
+    points = torch.cat([model.network.state_dict()[_EMBEDDINGS][2:].cpu() for model in models]).double().numpy()
+    words = [(number, word) for number, model in enumerate(models, 1) for word in model.settings["words"][2:]]
+    left, strengths, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    return pd.DataFrame(words, columns=["dictionary", "word"]).assign(
+        pc1=left[:, 0] * strengths[0], pc2=left[:, 1] * strengths[1]
+    )
 
 
 def fine_tune(

@@ -1,36 +1,38 @@
 """Modification calls from PacBio GFF3, bedMethyl or BED, graded and checked against their genome."""
 
+import codecs
 import re
-from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dnaloom.core.errors import UserError
-from dnaloom.core.fasta import read_fasta
-from dnaloom.core.files import StrPath, open_text
-from dnaloom.core.sequences import UNKNOWN, A, Bases, T, reverse_complement, to_bases
+from dnaloom.core.files import StrPath, open_bytes
+from dnaloom.core.parallel import in_order
+from dnaloom.core.sequences import UNKNOWN, A, Bases, C, reverse_complement, to_bases
+from dnaloom.methylation import call_lines
+from dnaloom.methylation.call_lines import Form, Kind
+from dnaloom.methylation.genome import SPACER, Genome, Places
 
-Genome = dict[str, Bases]
-
-STRANDS = {"+": 1, "-": -1, ".": 0}
-SIX_MA_CODES = ("a", "28871", "6ma", "m6a")  # SAM's code, ChEBI's number, and the names that BED files use
+BLOCK_BYTES = 1 << 22
 # In a real pileup a tenth of the calls stand on other bases, from miscalled reads. Shifted by one, most do.
-LEAST_ON_ADENINE = 0.7
+LEAST_ON_BASE = 0.7
 LEAST_ON_EITHER_STRAND = 0.9
-LEAST_CONTEXTS_FOUND = 0.9
+LEAST_CONTEXTS_FOUND, CONTEXTS = 0.9, 1000
+MODIFICATIONS = {Kind.SIX_MA: "6mA", Kind.FOUR_MC: "4mC", Kind.FIVE_MC: "5mC", Kind.CYTOSINE: "mC"}
+OFF_BY_ONE = "are they from another assembly, or off by one (BED counts from 0, GFF from 1)?"
 
-_QUALITY = re.compile(r"identificationQv=([^;\s]+)", re.IGNORECASE)
-_CONTEXT = re.compile(r"context=([A-Za-z]+)", re.IGNORECASE)
+_CONTEXT = re.compile(rb"context=([A-Za-z]+)", re.IGNORECASE)
 
 
 class Grade(IntEnum):
-    UNMODIFIED = 0  # only a pileup says this
-    WEAK = 1  # some sign of some modification: neither a positive nor fit to be near a negative
-    UNTYPED = 2  # a strong PacBio call that does not say which modification
+    UNCOVERED = 0
+    UNMODIFIED = 1  # only a pileup says this
+    WEAK = 2  # some sign of some modification: neither a positive nor fit to be near a negative
     STRONG = 3
 
 
@@ -42,143 +44,145 @@ class Thresholds:
     weak_percent: float = 30
 
 
-@dataclass(frozen=True)
-class Sites:
-    """The calls on one contig."""
+class Calls(NamedTuple):
+    """A row for each line. A call of a kind in MODIFICATIONS stands on its base, and so on the strand that has it."""
 
-    position: NDArray[np.int64]  # 0-based
-    strand: NDArray[np.int8]  # +1 or -1
+    place: Places
+    strand: NDArray[np.int8]  # +1, -1, or 0 where it is not stated
+    kind: NDArray[np.int8]
     grade: NDArray[np.int8]
-    on_adenine: NDArray[np.bool_]
+    value: NDArray[np.float32]  # the percentage modified, or the quality
+    form: Form  # a pileup lists every site that it covers; other formats list only the modified ones
+
+    def places(self, kind: Kind, least: Grade = Grade.STRONG) -> Places:
+        return np.unique(self.place[(self.kind == kind) & (self.grade >= least)])
 
 
-@dataclass(frozen=True)
-class Calls:
-    contigs: dict[str, Sites]
-    pileup: bool  # a pileup lists every site that it covers; other formats list only the modified ones
-
-
-def read_genome(path: StrPath) -> Genome:
-    genome: Genome = {}
-    for name, sequence in read_fasta(path):
-        if name in genome:
-            raise UserError(f"{path}: two contigs are named '{name}'")
-        genome[name] = to_bases(sequence)
-    return genome
+def modified_base(kind: Kind) -> int:
+    return A if kind == Kind.SIX_MA else C
 
 
 def read_calls(path: StrPath, genome: Genome, thresholds: Thresholds) -> Calls:
-    """Each call with its grade. Every STRONG one is a 6mA on an adenine of `genome`."""
-    parser = _Parser(genome, thresholds)
-    columns: dict[str, tuple[array[int], array[int], array[int]]] = {}
-    for number, fields in _records(path):
-        try:
-            call = parser.parse(fields)
-        except (ValueError, KeyError, IndexError):
-            raise UserError(f"{path}, line {number}: not a line of PacBio GFF3, bedMethyl or BED") from None
-        except UserError as error:
-            raise UserError(f"{path}, line {number}: {error}") from None
-        if call:
-            if fields[0] not in columns:
-                columns[fields[0]] = (array("q"), array("b"), array("b"))
-            for column, value in zip(columns[fields[0]], call, strict=True):
-                column.append(value)
-    if parser.contexts_found < LEAST_CONTEXTS_FOUND * parser.contexts:
-        raise UserError(f"{path}: the calls' contexts are not in this genome at their positions; is it their assembly?")
+    grader = _Grader(path, genome, thresholds)
+    parts = []
+    for text, lines in in_order(_parse, _blocks(path)):
+        [ends] = np.nonzero(lines["form"] == Form.FASTA)
+        parts.append(grader.grade(text, lines[: ends[0]] if len(ends) else lines))
+        if len(ends):
+            break
+    if grader.contexts_found < LEAST_CONTEXTS_FOUND * grader.contexts:
+        raise UserError(f"{path}: the calls' contexts are not in this genome at their positions; {OFF_BY_ONE}")
+    calls = Calls(*map(np.concatenate, zip(*parts, strict=True)), grader.form)  # type: ignore[call-arg, arg-type]
+    _settle_kinds(path, calls, genome.bases)
+    return calls
 
-    contigs = {}
-    claimed = needed = found = 0.0
-    for name, (positions, strands, grades) in columns.items():
-        position, stated, grade = np.asarray(positions), np.asarray(strands), np.asarray(grades)
-        base = genome[name][position]
-        strand = np.where(stated == 0, np.where(base == T, -1, 1), stated).astype(np.int8)
-        on_adenine = base == np.where(strand > 0, A, T)
-        strong = grade == Grade.STRONG
-        claimed += strong.sum()
-        needed += np.where(stated[strong] == 0, LEAST_ON_EITHER_STRAND, LEAST_ON_ADENINE).sum()
-        found += on_adenine[strong].sum()
-        # Where PacBio's identification has run, a call that it left untyped is one that it did not take for 6mA.
-        grade[grade == Grade.UNTYPED] = Grade.WEAK if parser.typed else Grade.STRONG
-        grade[(grade == Grade.STRONG) & ~on_adenine] = Grade.WEAK
-        contigs[name] = Sites(position, strand, grade, on_adenine)
-    if found < needed:
-        raise UserError(
-            f"{path}: only {found / claimed:.0%} of the 6mA calls are on an adenine; "
-            "are they from another assembly, or off by one (BED counts from 0, GFF from 1)?"
-        )
-    if not any((sites.grade == Grade.STRONG).any() for sites in contigs.values()):
+
+def read_six_ma(path: StrPath, genome: Genome, thresholds: Thresholds) -> Calls:
+    calls = read_calls(path, genome, thresholds)
+    if not len(calls.places(Kind.SIX_MA)):
         raise UserError(f"{path}: no 6mA call passes the thresholds")
-    return Calls(contigs, parser.pileup)
+    return calls
 
 
-def _records(path: StrPath) -> Iterator[tuple[int, list[str]]]:
-    with open_text(path) as handle:
-        for number, line in enumerate(handle, 1):
-            if line.startswith("##FASTA"):
-                return
-            # Older versions of modkit put spaces between the last nine columns.
-            fields = line.strip().split("\t") if line.count("\t") not in (0, 9) else line.split()
-            if fields and fields[0] and not line.startswith(("#", "track ", "track\t", "browser ")):
-                header = len(fields) > 1 and fields[1].lower() in ("start", "chromstart", "start_position")
-                if not header:
-                    yield number, fields
+def _blocks(path: StrPath) -> Iterator[bytes]:
+    """Whole lines. The last block is a lone newline, so that even an empty file has one."""
+    with open_bytes(path) as handle:
+        while block := handle.read(BLOCK_BYTES):
+            block = block.removeprefix(codecs.BOM_UTF8) + handle.readline(BLOCK_BYTES)
+            yield block if block.endswith(b"\n") else block + b"\n"
+    yield b"\n"
 
 
-class _Parser:
-    """Turns a line into (position, strand, grade), or None for one that says nothing of 6mA."""
+def _parse(text: bytes) -> tuple[bytes, np.ndarray]:
+    letters = np.frombuffer(text, np.uint8)
+    lines = np.zeros(np.count_nonzero(letters == call_lines.NEWLINE), call_lines.LINE)
+    call_lines.parse(letters, lines)
+    return text, lines
 
-    def __init__(self, genome: Genome, thresholds: Thresholds) -> None:
-        self.genome, self.thresholds = genome, thresholds
-        self.pileup = self.typed = False
+
+class _Grader:
+    """Turns parsed lines into the columns of `Calls`, block after block."""
+
+    def __init__(self, path: StrPath, genome: Genome, thresholds: Thresholds) -> None:
+        self.path, self.genome, self.thresholds = path, genome, thresholds
+        digests = np.array([call_lines.digest(name) for name in genome.names], np.uint64)
+        self.order = digests.argsort()
+        self.digests = digests[self.order]
+        self.form, self.lines_before = Form.NOTHING, 0
         self.contexts = self.contexts_found = 0
 
-    def parse(self, fields: list[str]) -> tuple[int, int, Grade] | None:
-        gff = not fields[1].isdigit()
-        start, end = (int(fields[3]) - 1, int(fields[4])) if gff else (int(fields[1]), int(fields[2]))
-        strand = STRANDS[fields[6] if gff else fields[5] if len(fields) > 5 else "."]
-        if fields[0] not in self.genome:
-            raise UserError(f"contig '{fields[0]}' is not in the genome, which has '{next(iter(self.genome))}'")
-        if not 0 <= start < len(self.genome[fields[0]]):
-            raise UserError(f"the position is outside '{fields[0]}'; is this the calls' assembly?")
-        if end != start + 1:
-            raise UserError(f"a call must cover one base, not {end - start}")
-        if gff:
-            self._check_context(fields, start, strand)
-        grade = self._grade_gff(fields) if gff else self._grade_bed(fields)
-        return None if grade is None else (start, strand, grade)
+    def grade(self, text: bytes, lines: np.ndarray) -> tuple[np.ndarray, ...]:
+        form, start, value, strand = (lines[name].copy() for name in ("form", "start", "value", "strand"))
+        used = form != Form.NOTHING
+        self.form = self.form or Form(form[used.argmax()] if used.any() else Form.NOTHING)
+        nearest = np.searchsorted(self.digests, lines["contig"]).clip(max=len(self.digests) - 1)
+        contig = self.order[nearest]
+        faults = {
+            "not a line of PacBio GFF3, bedMethyl or BED": form == Form.BROKEN,
+            "not in the format of the lines before it; is the file cut off?": form != self.form,
+            "contig '{contig}' is not in the genome, which has '{known}'": self.digests[nearest] != lines["contig"],
+            "the position is outside '{contig}'; is this the calls' assembly?": (start < 0)
+            | (start >= self.genome.sizes[contig]),
+            "a call must cover one base": lines["size"] != 1,
+        }
+        for cause, rows in faults.items():
+            if (rows := rows & used).any():
+                at = lines["at"][rows.argmax()]
+                name = text[at : at + 200].split()[0].decode(errors="replace")
+                cause = cause.format(contig=name, known=self.genome.names[0])
+                raise UserError(f"{self.path}, line {self.lines_before + rows.argmax() + 1}: {cause}")
+        self.lines_before += len(lines)
 
-    def _grade_gff(self, fields: list[str]) -> Grade:
-        kind = fields[2].lower()
-        self.typed |= kind in ("m6a", "m4c", "m5c")
-        identified = _QUALITY.search(fields[8]) if len(fields) > 8 else None
-        quality = identified[1] if identified else fields[5]
-        if kind not in ("m6a", "modified_base") or (quality != "." and float(quality) < self.thresholds.quality):
-            return Grade.WEAK
-        return Grade.STRONG if kind == "m6a" else Grade.UNTYPED
+        place, grade = self.genome.starts[contig] + start, np.full(len(lines), Grade.STRONG, np.int8)
+        if self.form == Form.PILEUP:
+            grade[value < self.thresholds.weak_percent] = Grade.UNMODIFIED
+            grade[(value >= self.thresholds.weak_percent) & (value < self.thresholds.percent)] = Grade.WEAK
+            grade[value >= self.thresholds.percent] = Grade.STRONG
+            used &= lines["coverage"] >= self.thresholds.coverage
+        elif self.form == Form.GFF:
+            grade[value < self.thresholds.quality] = Grade.WEAK
+            for row in np.flatnonzero(used)[: max(0, CONTEXTS - self.contexts)]:
+                at = lines["at"][row]
+                self._check_context(text[at : text.index(b"\n", at)], place[row], strand[row])
+        return place[used], strand[used], lines["kind"][used], grade[used], value[used]
 
-    def _grade_bed(self, fields: list[str]) -> Grade | None:
-        if len(fields) < 11:
-            if self.pileup:
-                raise UserError("too few columns for bedMethyl; is the file cut off?")
-            other = len(fields) > 3 and fields[3].lower() in ("m", "21839", "5mc", "m5c", "4mc", "m4c")
-            return Grade.WEAK if other else Grade.STRONG
-        self.pileup = True
-        if fields[3].split(",")[0].lower() not in SIX_MA_CODES:
-            return None
-        coverage, percent = int(fields[9]), float(fields[10])
-        if coverage < self.thresholds.coverage:
-            return None
-        if percent >= self.thresholds.percent:
-            return Grade.STRONG
-        return Grade.WEAK if percent >= self.thresholds.weak_percent else Grade.UNMODIFIED
+    def _check_context(self, line: bytes, place: int, strand: int) -> None:
+        """PacBio quotes the bases around a call, which shows whether this is its genome."""
+        if context := _CONTEXT.search(line):
+            quoted = to_bases(context[1].decode())
+            flank = min(len(quoted) // 2, SPACER)
+            ours = self.genome.bases[place - flank : place + flank + 1]
+            if len(ours) == len(quoted) and (ours != UNKNOWN).all():
+                self.contexts += 1
+                self.contexts_found += np.array_equal(reverse_complement(ours) if strand < 0 else ours, quoted)
 
-    def _check_context(self, fields: list[str], position: int, strand: int) -> None:
-        """PacBio quotes the bases around a call, which shows whether this is its genome. The first 1,000 do."""
-        if self.contexts >= 1000 or len(fields) < 9 or not (context := _CONTEXT.search(fields[8])):
-            return
-        quoted = to_bases(context[1])
-        flank = len(quoted) // 2
-        ours = self.genome[fields[0]][max(0, position - flank) : position + flank + 1]
-        if len(ours) == len(quoted) and (ours != UNKNOWN).all():
-            self.contexts += 1
-            self.contexts_found += np.array_equal(reverse_complement(ours) if strand < 0 else ours, quoted)
+
+def _settle_kinds(path: StrPath, calls: Calls, bases: Bases) -> None:
+    """Name the unnamed calls by their base. Any call that is not on the base of its kind becomes OTHER."""
+    kind, strong = calls.kind, calls.grade == Grade.STRONG
+
+    def on(base: int, rows: NDArray[np.bool_] | slice, shift: int = 0) -> NDArray[np.bool_]:
+        found, strand = bases[calls.place[rows] + shift], calls.strand[rows]
+        return ((found == base) & (strand >= 0)) | ((found == 3 - base) & (strand <= 0))
+
+    def fit(hits: NDArray[np.bool_], rows: NDArray[np.bool_]) -> bool:
+        unstated = np.count_nonzero(calls.strand[rows] == 0)
+        return bool(hits.sum() >= LEAST_ON_EITHER_STRAND * unstated + LEAST_ON_BASE * (len(hits) - unstated))
+
+    adenine, cytosine = on(A, slice(None)), on(C, slice(None))
+    named, placed = kind < Kind.UNNAMED, np.where(kind == Kind.SIX_MA, adenine, cytosine)
+    # In a pileup of a genome with little methylation, the few strong rows may all be miscalls. Then the others vouch.
+    if not (fit(placed[strong & named], strong & named) or fit(placed[named], named)):
+        share = placed[strong & named].mean()
+        raise UserError(f"{path}: only {share:.0%} of the calls are on the base that they modify; {OFF_BY_ONE}")
+    unnamed = kind == Kind.UNNAMED
+    if calls.form == Form.BED and not fit(adenine[unnamed], unnamed):
+        stranded = calls.strand[unnamed] != 0
+        plausible = (cytosine[unnamed] | (adenine[unnamed] & stranded)).mean() >= LEAST_ON_EITHER_STRAND
+        if not plausible or any(fit(on(A, unnamed, shift), unnamed) for shift in (-1, 1)):
+            raise UserError(f"{path}: only {adenine[unnamed].mean():.0%} of the calls are on an adenine; {OFF_BY_ONE}")
+    # Where PacBio's identification has run, a call that it left unnamed is one that it took for nothing.
+    if calls.form == Form.GFF and (kind < Kind.UNNAMED).any():
+        calls.grade[unnamed] = Grade.WEAK
+    kind[unnamed & adenine], kind[unnamed & cytosine] = Kind.SIX_MA, Kind.CYTOSINE
+    kind[~np.where(kind == Kind.SIX_MA, adenine, cytosine)] = Kind.OTHER

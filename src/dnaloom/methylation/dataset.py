@@ -12,10 +12,12 @@ from dnaloom.core.files import StrPath
 from dnaloom.core.seeds import generator
 from dnaloom.core.tables import read_results, write_results
 from dnaloom.methylation import windows
-from dnaloom.methylation.calls import Thresholds, read_calls, read_genome
+from dnaloom.methylation.calls import Thresholds, read_six_ma
+from dnaloom.methylation.genome import Genome
 
 FOLDS = 5
 RESERVED = -1  # in place of a fold
+CANDIDATES = 8  # negatives for each positive, since Dataset 0.8 may reject most of them
 LEAST_WINDOWS = 2 * FOLDS
 
 
@@ -35,10 +37,10 @@ def extract(source: Source, positives: StrPath, negatives: StrPath, thresholds: 
         table = windows.read_windows(source.tables)
         methylated, others = table[table["label"] == 1], table[table["label"] == 0]
     else:
-        genome = read_genome(source.genome)
-        calls = read_calls(source.calls, genome, thresholds)
+        genome = Genome.read(source.genome)
+        calls = read_six_ma(source.calls, genome, thresholds)
         methylated = windows.positives(genome, calls)
-        others = windows.negatives(genome, calls, 2 * len(methylated), rng)
+        others = windows.negatives(genome, calls, CANDIDATES * len(methylated), rng)
     # A repeat would put one sequence on both sides of a split, or under both labels.
     others = others[~others["sequence"].isin(methylated["sequence"])].drop_duplicates("sequence")
     if min(len(methylated), len(others)) < LEAST_WINDOWS:

@@ -27,6 +27,13 @@ def distinct(windows: Bases, identity: float) -> NDArray[np.bool_]:
     return _greedy(_bit_planes(windows), _bit_planes(reverse_complement(windows)), matches)
 
 
+def alike_any(windows: Bases, others: Bases, identity: float) -> NDArray[np.bool_]:
+    """Which windows are alike, in that sense, to any of the others."""
+    matches, (low, high) = math.ceil(identity * WINDOW_NT - 1e-9), _bit_planes(others)
+    strands = zip(_bit_planes(windows).T.copy(), _bit_planes(reverse_complement(windows)).T.copy(), strict=True)
+    return np.array([any(_alike(strand, low, high, matches) for strand in both) for both in strands], bool)
+
+
 def filter_fasta(fasta: StrPath, output: StrPath, identity: float) -> None:
     records = list(read_fasta(fasta))
     if len(records) > MOST_WINDOWS:

@@ -64,7 +64,11 @@ def _rows(claim: Claim, table: pd.DataFrame | None) -> Iterator[dict[str, str]]:
     for name, rows in groups.items():
         values = _summarize(rows)
         ours = values[claim.column]
-        comparable = name in claimed and pd.notna(ours) and (not claim.full or pd.eval(claim.full, local_dict=values))
+        comparable = (
+            name in claimed
+            and pd.notna(ours)
+            and (not claim.full or pd.eval(claim.full, engine="python", local_dict=values))
+        )
         yield {
             "paper": claim.shown({name: claimed[name]} if name in claimed else absent or claimed),
             "ours": claim.shown({name: ours}) if pd.notna(ours) else "undefined",
@@ -79,7 +83,7 @@ def _rows(claim: Claim, table: pd.DataFrame | None) -> Iterator[dict[str, str]]:
 def _groups(claim: Claim, table: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
     if table is None:
         return {}
-    rows = table.query(claim.where) if claim.where else table
+    rows = table.query(claim.where, engine="python") if claim.where else table
     if claim.by:
         return dict(list(rows.groupby(claim.by, sort=False)))
     return {"": rows} if len(rows) else {}

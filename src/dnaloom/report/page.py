@@ -11,11 +11,13 @@ import yaml
 
 from dnaloom.core.files import StrPath, create
 from dnaloom.core.tables import read_results, write_results
-from dnaloom.report import classifier, plots
+from dnaloom.report import classifier, methylation, plots
 from dnaloom.report.claims import judge, read_claims
 
-SUMMARIES = ("files", "strands", "classifiers", "classifier_figures", "predictors", "samples", "metrics")
-SHOWN_RULES = 8
+SUMMARIES = (
+    *("files", "strands", "classifiers", "classifier_figures", "predictors"),
+    *("samples", "metrics", "patterns", "cross_species", "peaks", "default_predictors", "scans"),
+)
 
 
 def write_report(inputs: Mapping[str, Any], config: Mapping[str, Any], page: StrPath, claims: StrPath) -> None:
@@ -32,7 +34,7 @@ def write_report(inputs: Mapping[str, Any], config: Mapping[str, Any], page: Str
             classifier.section(row, inputs["classifier_runs"])
             for row in tables.get("classifiers", pd.DataFrame()).to_dict("records")
         ],
-        samples=_samples(tables, inputs) if "samples" in tables else [],
+        methylation=methylation.section(tables, inputs.get("figures", []), inputs.get("motifs", [])),
         config=config,
         config_text=yaml.safe_dump(dict(config), sort_keys=False, default_flow_style=None, width=100),
     )
@@ -49,26 +51,3 @@ def _storage(tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
         "scored": len(strands),
         "engine": strands["engine"].iloc[0],
     }
-
-
-def _samples(tables: Mapping[str, pd.DataFrame], inputs: Mapping[str, Any]) -> list[dict[str, Any]]:
-    samples = []
-    for row, path in zip(tables["samples"].to_dict("records"), inputs["rules"], strict=True):
-        metrics = tables["metrics"][tables["metrics"]["sample"] == row["sample"]]
-        scores = {
-            Path(file).parent.name: read_results(file)
-            for file in inputs["scores"]
-            if Path(file).parents[1] == Path(path).parent
-        }
-        rules = read_results(path)
-        # The most telling rules are those with the most positives over negatives.
-        best = rules.loc[
-            (rules["positives"] - rules["negatives"]).sort_values(ascending=False, kind="stable").index[:SHOWN_RULES]
-        ]
-        means = metrics.groupby(["model", "test"], sort=False).mean(numeric_only=True).reset_index()
-        samples.append(
-            row
-            | {"metrics": means.to_dict("records"), "folds": metrics["fold"].nunique()}
-            | {"rules": best.to_dict("records"), "plot": plots.bert_and_rules(scores, rules)}
-        )
-    return samples

@@ -1,7 +1,7 @@
 """The report's plots, each as an SVG image."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec
 
@@ -9,7 +9,6 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from sklearn.metrics import roc_curve
 
 from dnaloom.core.files import StrPath, create
 
@@ -76,21 +75,4 @@ def strand_scores(strands: pd.DataFrame) -> Figure:
         axes.set_yticks(range(1, len(files) + 1), list(files))
         axes.set(xlabel=title, ylim=(len(files) + 0.6, 0.4))
         axes.locator_params(axis="x", nbins=3, integer=True)
-    return figure
-
-
-@plot
-def bert_and_rules(scores: Mapping[str, pd.DataFrame], rules: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(10, 3.4))
-    roc, mined = figure.subplots(1, 2)
-    for model, table in scores.items():
-        test = table[table["fold"] >= 0]
-        roc.plot(*roc_curve(test["label"], test["score"])[:2], label=model)
-    roc.plot([0, 1], [0, 1], color="0.8", linewidth=0.8)
-    roc.set(xlabel="False-positive rate", ylabel="True-positive rate", title="Untouched test set")
-    roc.legend(loc="lower right")
-
-    mined.scatter(100 * rules["support"], rules["p_pos"], s=6, alpha=0.4, linewidths=0, rasterized=len(rules) > 3000)
-    mined.set(xlabel="Share of training positives, %", ylabel="P(pos)", title=f"{len(rules):,} Apriori rules")
-    mined.set_xlim(0, max(10, 105 * np.max(rules["support"].to_numpy(), initial=0)))
     return figure

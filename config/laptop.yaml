@@ -1,0 +1,8 @@
+# After paper.yaml: the 6mA experiments with the fast predictor alone, which need no cluster and no pretrained model.
+threads: 1
+
+methylation:
+  features: []
+  models: [fast]
+  fast: {epochs: 3}
+  generative: {models: []}

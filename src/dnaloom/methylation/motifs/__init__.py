@@ -1,0 +1,1 @@
+"""Finding a genome's methylation motifs. See docs/motifs.md."""
