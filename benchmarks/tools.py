@@ -1,9 +1,7 @@
 """What the benchmarks share: whole commands, downloads, and peers in an environment of their own."""
 
-import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +13,11 @@ ROOT = Path(__file__).parents[1]
 KEPT = Path("results/benchmarks")
 # Each pipeline's peers have an environment of their own. They are only ever run, never imported.
 PEERS = {"storage": ("chamaeleo==1.34", "dt4dds==1.1.0"), "methylation": ("nanomotif==1.3.0", "pyfim==6.28")}
+_MEASURE = """import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 Rows = Iterator[dict[str, object]]
 
@@ -30,13 +33,14 @@ def dnaloom(*arguments: object, check: bool = True) -> Run:
     return timed(sys.executable, "-m", "dnaloom", *arguments, check=check)
 
 
-def timed(*arguments: object, check: bool = True) -> Run:
-    start, command = time.perf_counter(), list(map(str, arguments))
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=None if check else subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
+def timed(*command: object, check: bool = True) -> Run:
+    """A child starts with its parent's peak memory, so a small process in between runs the command."""
+    errors = None if check else subprocess.DEVNULL
+    report = subprocess.check_output([sys.executable, "-c", _MEASURE, *map(str, command)], stderr=errors)
+    status, seconds, peak_kb = map(float, report.split())
     if check and status:
         raise RuntimeError(f"{command} failed")
-    return Run(status == 0, time.perf_counter() - start, usage.ru_maxrss // 1000)
+    return Run(status == 0, seconds, int(peak_kb) // 1000)
 
 
 def download(name: str) -> Path:

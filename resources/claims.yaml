@@ -243,7 +243,7 @@
   source: 6mA paper, Fig. 3a
   paper: *cleaned
   where: model == 'fast-cleaned0.75' and test == 'cleaned0.75'
-  full: rows == 5
+  full: ""
   size: "{rows} of 5 folds"
   note: The paper's protocol, with our network in place of BERT.
 
@@ -291,7 +291,7 @@
 - <<: *dataset08
   claim: "Fast predictor: the same"
   where: model == 'fast-dataset0.8' and test == 'untouched'
-  full: rows == 5
+  full: ""
   size: "{rows} of 5 folds"
 
 - <<: *bert

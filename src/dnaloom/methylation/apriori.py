@@ -7,14 +7,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dnaloom.core.bits import popcount
 from dnaloom.core.errors import UserError
-from dnaloom.core.sequences import ALPHABET, IUPAC, to_matrix
+from dnaloom.core.parallel import kernel
+from dnaloom.core.sequences import IUPAC, UNKNOWN, A, to_matrix, to_strings
 from dnaloom.methylation.windows import FLANK, WINDOW_NT
 
 MOST_RULES = 1_000_000
 
 Bitsets = NDArray[np.uint64]
-Items = tuple[int, ...]  # each is 4 * position + base, in rising order
+Patterns = NDArray[np.uint8]  # rows of items, each 4 * position + base, in rising order
 
 
 def mine(training: pd.DataFrame, support: float) -> pd.DataFrame:
@@ -26,15 +28,18 @@ def mine(training: pd.DataFrame, support: float) -> pd.DataFrame:
     positive, negative = (_bitsets(training[training["label"] == label]) for label in (1, 0))
     total = int(training["label"].sum())
     least = max(1, math.ceil(support * total - 1e-9))
-    items = np.array([item for item in range(4 * WINDOW_NT) if item // 4 != FLANK])
-    rows = []
-    for pattern, in_positives, in_negatives in _frequent((), items, positive[items], negative[items], least):
-        rows.append((*_to_motif(pattern), in_positives, in_negatives))
-        if len(rows) > MOST_RULES:
+    items = np.flatnonzero(np.bitwise_count(positive).sum(axis=1) >= least)
+    patterns, tables = items[items // 4 != FLANK, None].astype(np.uint8), []
+    room = MOST_RULES
+    while True:
+        if (room := room - len(patterns)) < 0:
             raise UserError(
                 f"more than {MOST_RULES:,} patterns stand in {least} of the {total} positives; raise the support"
             )
-    return _rank(pd.DataFrame(rows, columns=["motif", "position", "positives", "negatives"]), total)
+        counts = {"positives": _counts(patterns, positive), "negatives": _counts(patterns, negative)}
+        tables.append(pd.DataFrame(_to_motifs(patterns) | counts))
+        if not len(patterns := _joined(patterns, positive, least, room + 1)):
+            return _rank(pd.concat(tables, ignore_index=True), total)
 
 
 def count(training: pd.DataFrame, motifs: pd.DataFrame) -> pd.DataFrame:
@@ -96,35 +101,56 @@ def _matching(windows: pd.DataFrame, rules: pd.DataFrame) -> Iterator[NDArray[np
 def _bitsets(table: pd.DataFrame) -> Bitsets:
     """For each item, one bit for each window that has it."""
     windows = to_matrix(table["sequence"], WINDOW_NT)
-    has = (windows.T[:, None] == np.arange(4)[:, None]).reshape(4 * WINDOW_NT, len(windows))
-    return np.ascontiguousarray(np.packbits(np.pad(has, ((0, 0), (0, -len(windows) % 64))), axis=1)).view(np.uint64)
+    has = (windows.T.copy()[:, None] == np.arange(4)[:, None]).reshape(4 * WINDOW_NT, len(windows))
+    return np.packbits(np.pad(has, ((0, 0), (0, -len(windows) % 64))), axis=1).view(np.uint64)
 
 
-def _frequent(
-    prefix: Items, items: NDArray[np.int64], positive: Bitsets, negative: Bitsets, least: int
-) -> Iterator[tuple[Items, int, int]]:
-    """The frequent patterns that extend `prefix` by some of `items`, whose bitsets already include the prefix.
+@kernel
+def _intersect(pattern: Patterns, bitsets: Bitsets, out: Bitsets) -> None:
+    out[:] = bitsets[pattern[0]]
+    for item in pattern[1:]:
+        out &= bitsets[item]
 
-    A pattern can be frequent only if all its parts are, so each is joined only with its frequent siblings.
+
+@kernel
+def _shared(first: Bitsets, second: Bitsets) -> int:
+    total = 0
+    for word in range(len(first)):
+        total += popcount(first[word] & second[word])
+    return total
+
+
+@kernel
+def _counts(patterns: Patterns, bitsets: Bitsets) -> NDArray[np.int64]:
+    counts, windows = np.empty(len(patterns), np.int64), np.empty(bitsets.shape[1], np.uint64)
+    for row, pattern in enumerate(patterns):
+        _intersect(pattern, bitsets, windows)
+        counts[row] = _shared(windows, windows)
+    return counts
+
+
+@kernel
+def _joined(patterns: Patterns, positive: Bitsets, least: int, most: int) -> Patterns:
+    """Up to `most` frequent patterns with one item more, in order.
+
+    A pattern can be frequent only if all its parts are, so each is joined only with those that differ in the last item.
     """
-    counts = np.bitwise_count(positive).sum(axis=1)
-    frequent = counts >= least
-    items, counts, positive, negative = (
-        items[frequent],
-        counts[frequent],
-        positive[frequent],
-        negative[frequent],
-    )
-    against = np.bitwise_count(negative).sum(axis=1)
-    for i, item in enumerate(items.tolist()):
-        pattern, later = (*prefix, item), slice(i + 1, None)
-        yield pattern, int(counts[i]), int(against[i])
-        if i + 1 < len(items):
-            yield from _frequent(
-                pattern, items[later], positive[later] & positive[i], negative[later] & negative[i], least
-            )
+    longer, windows = np.empty((most, patterns.shape[1] + 1), np.uint8), np.empty(positive.shape[1], np.uint64)
+    count = end = 0
+    for row, pattern in enumerate(patterns):
+        while end <= row or (end < len(patterns) and (patterns[end, :-1] == pattern[:-1]).all()):
+            end += 1
+        _intersect(pattern, positive, windows)
+        for item in patterns[row + 1 : end, -1]:
+            if count < most and _shared(windows, positive[item]) >= least:
+                longer[count, :-1], longer[count, -1] = pattern, item
+                count += 1
+    return longer[:count].copy()
 
 
-def _to_motif(pattern: Items) -> tuple[str, int]:
-    bases = {item // 4: ALPHABET[item % 4] for item in pattern} | {FLANK: "A"}
-    return "".join(bases.get(i, "N") for i in range(min(bases), max(bases) + 1)), FLANK - min(bases)
+def _to_motifs(patterns: Patterns) -> dict[str, object]:
+    windows = np.full((len(patterns), WINDOW_NT), UNKNOWN, np.uint8)
+    np.put_along_axis(windows, patterns // 4, patterns % 4, axis=1)
+    windows[:, FLANK] = A
+    motifs = pd.Series([text.strip("N") for text in to_strings(windows)], dtype=str)
+    return {"motif": motifs, "position": FLANK - (windows != UNKNOWN).argmax(axis=1)}

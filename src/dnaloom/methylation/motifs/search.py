@@ -19,7 +19,7 @@ SAMPLED_SITES = 100_000  # for seeds
 FAILURES = 12  # seeds in a row that lead nowhere
 MOST_PATTERNS, MOST_WEAK = 60, 8
 # A motif's methylated fraction is at least the first of these, and at least FAINT times the usual one.
-LEAST_FRACTION, FAINT, PARTIAL = 0.08, 0.3, 0.65
+LEAST_FRACTION, FAINT, PARTIAL = 0.08, 0.3, 0.5
 MAIN_SHARE = 0.5  # of the mean pattern's calls
 LEAST_CALLS = 8
 # A motif's gain in log-likelihood must pay for all the motifs of its length that could have been found.

@@ -8,13 +8,15 @@ import numpy as np
 
 from dnaloom.methylation.call_lines import Kind
 from dnaloom.methylation.motifs.motif import Motif
-from dnaloom.methylation.motifs.search import FAINT, LEAST_FRACTION, PARTIAL, Pattern, usual_fraction
+from dnaloom.methylation.motifs.search import FAINT, LEAST_CALLS, LEAST_FRACTION, PARTIAL, Pattern, usual_fraction
 from dnaloom.methylation.motifs.sites import Bits, Track, has, listed, size
 
 LEAST_SHARE, PARTIAL_SHARE = 0.002, 0.02  # of a modification's calls
 SHADOW_REACH, SHADOWED = 12, 0.6
 SHADOW_FRACTION, SHADOW_CALLS = 0.8, 0.1  # of the motif that casts it
 WEAK_SIGNAL = 0.5
+SAMPLED = 2000  # sites
+UNNAMED_PARTIAL = 0.7
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def _objection(candidate: Candidate, kept: Sequence[Candidate], everything: Sequ
     if pattern.fraction < max(LEAST_FRACTION, FAINT * usual_of_all):
         return "hardly ever methylated"
     main = max(peers, key=lambda x: x.pattern.called * x.pattern.fraction)
-    partial = pattern.fraction < PARTIAL * usual
+    partial = pattern.fraction < (UNNAMED_PARTIAL if kind == Kind.CYTOSINE else PARTIAL) * usual
     if candidate.signal < WEAK_SIGNAL * main.signal and (partial or kind == Kind.CYTOSINE):
         return f"a weak signal: a median of {candidate.signal:.0f}, against {main.signal:.0f} for {main.motif}"
     if partial and (share < PARTIAL_SHARE or kind == Kind.CYTOSINE):
@@ -71,12 +73,18 @@ def _objection(candidate: Candidate, kept: Sequence[Candidate], everything: Sequ
 
 
 def _shadow_offset(candidate: Candidate, other: Candidate) -> int:
-    """Where on their strand most of the candidate's calls have a site of a stronger motif, or 0."""
-    ours, theirs = candidate.pattern, other.pattern
-    weaker = ours.fraction < SHADOW_FRACTION * theirs.fraction or candidate.signal < WEAK_SIGNAL * other.signal
-    if not (weaker or (candidate.track.kind != other.track.kind and ours.called < SHADOW_CALLS * theirs.called)):
-        return 0
-    sites = listed(candidate.sites & candidate.track.called, 1 + ours.called // 2000)
+    """Where on their strand most of the candidate's calls have a site of the other motif, if that casts them; or 0."""
+    ours, theirs, track = candidate.pattern, other.pattern, candidate.track
+    sites = listed(candidate.sites & track.called, 1 + ours.called // SAMPLED)
     offsets = np.setdiff1d(np.arange(-SHADOW_REACH, SHADOW_REACH + 1), 0)
     counts = has(other.sites, sites[:, None] + offsets).sum(axis=0)
-    return int(offsets[counts.argmax()]) if counts.max() > SHADOWED * len(sites) else 0
+    if counts.max() <= SHADOWED * len(sites):
+        return 0
+    offset = int(offsets[counts.argmax()])
+    weaker = ours.fraction < SHADOW_FRACTION * theirs.fraction or candidate.signal < WEAK_SIGNAL * other.signal
+    few = ours.called < SHADOW_CALLS * theirs.called
+    # A motif of its own leaves the other bases at that offset unmethylated, where a shadow only fades.
+    beside = listed(other.sites, 1 + theirs.sites // (10 * SAMPLED)) - offset
+    beside = beside[has(track.known & ~candidate.sites, beside)]
+    fades = has(track.called, beside).sum() > FAINT * ours.fraction * max(len(beside), LEAST_CALLS / ours.fraction)
+    return offset * bool(weaker or (few and (fades or track.kind != other.track.kind)))
