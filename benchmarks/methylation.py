@@ -74,10 +74,6 @@ def scan(folder: Path) -> Rows:
     rate = len(adenines) / run.seconds
     speed = f"{rate:,.0f}, or {rate / max(rates.values()):,.0f} times"
     yield {"Job": "Scanning 4 Mb", "Seconds": f"{run.seconds:.0f}", "Sites a second": speed, "Peak MB": run.peak_mb}
-    table = windows.read_windows([download("idna_ms/D.melanogaster.train.tsv.gz")]).sample(8000, random_state=1)
-    table.to_csv(folder / "some.csv")
-    run = dnaloom("methylation", "train", folder / "some.csv", "-o", folder / "model")
-    yield {"Job": "Training on 8,000", "Seconds": f"{run.seconds:.0f}", "Sites a second": "", "Peak MB": run.peak_mb}
 
 
 def rules(_: Path) -> Rows:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -91,6 +92,15 @@ def motif_speed(folder: Path) -> Rows:
     yield row("100 Mb, BED", ours(folder / "large.fasta", folder / "large.bed"))
 
 
+def pileups(folder: Path) -> Iterator[tuple[str, Path, Path, list[object]]]:
+    """A small and a large random genome with planted motifs: its size, its files, and nanomotif's command."""
+    for size in (200_000, 6_000_000):
+        rng = generator(size, "pileups")
+        genome = Genome.join([("chr", rng.integers(0, 4, size, np.uint8))])
+        command = _prepare(folder, genome, plant(genome, rng).calls)
+        yield f"{size / 1e6:g} Mb", folder / "genome.fasta", folder / "pileup.bed", command
+
+
 def _ours(genome: Path, calls: Path) -> Found:
     return {(row["motif"], row["position"]) for row in find_motifs(genome, calls).motifs}
 
@@ -103,16 +113,19 @@ def _write_genome(path: Path, genome: Genome) -> None:
 
 
 def _nanomotif(folder: Path, genome: Genome, calls: np.ndarray) -> tuple[Found, Run]:
+    run = timed(*_prepare(folder, genome, calls), check=False)
+    if not run.succeeded:
+        raise RuntimeError("nanomotif failed")
+    table = pd.read_csv(folder / "nanomotif/bin-motifs.tsv", sep="\t")
+    return set(zip(table["motif"], table["mod_position"], strict=True)), run
+
+
+def _prepare(folder: Path, genome: Genome, calls: np.ndarray) -> list[object]:
+    """Write genome.fasta and pileup.bed, and return nanomotif's command for them."""
     _write_genome(folder / "genome.fasta", genome)
     write_pileup(folder / "pileup.bed", genome, calls)
     with create(folder / "bins.tsv") as handle:
         handle.writelines(f"{name}\tbin\n" for name in genome.names)
     shutil.rmtree(out := folder / "nanomotif", ignore_errors=True)
     inputs = (folder / "genome.fasta", folder / "pileup.bed", "-c", folder / "bins.tsv")
-    run = timed(
-        peer("methylation", "nanomotif"), "motif_discovery", *inputs, "--out", out, "-t", os.cpu_count(), check=False
-    )
-    if not run.succeeded:
-        raise RuntimeError("nanomotif failed")
-    table = pd.read_csv(out / "bin-motifs.tsv", sep="\t")
-    return set(zip(table["motif"], table["mod_position"], strict=True)), run
+    return [peer("methylation", "nanomotif"), "motif_discovery", *inputs, "--out", out, "-t", os.cpu_count()]

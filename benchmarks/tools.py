@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dnaloom.core.downloads import fetch, mirror_folder, read_registry
+from dnaloom.core.environments import install
 from dnaloom.core.settings import DOWNLOADS
+from dnaloom.core.sources import ROOT
+from dnaloom.storage.comparison.codecs import PEER_PACKAGES
 
-ROOT = Path(__file__).parents[1]
 KEPT = Path("results/benchmarks")
 # Each pipeline's peers have an environment of their own. They are only ever run, never imported.
-PEERS = {"storage": ("chamaeleo==1.34", "dt4dds==1.1.0"), "methylation": ("nanomotif==1.3.0", "pyfim==6.28")}
+PEERS = {"storage": (*PEER_PACKAGES, "dt4dds==1.1.0"), "methylation": ("nanomotif==1.3.0", "pyfim==6.28")}
 _MEASURE = """import resource, subprocess, sys, time
 start = time.perf_counter()
 status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
@@ -53,7 +55,5 @@ def download(name: str) -> Path:
 def peer(pipeline: str, program: str) -> Path:
     folder = Path(sys.prefix, "peers", pipeline)
     if not (ready := folder / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin/pip", "install", "--quiet", *PEERS[pipeline]], check=True, capture_output=True)
-        ready.touch()
+        install(PEERS[pipeline], ready)
     return folder / "bin" / program

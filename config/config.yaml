@@ -24,6 +24,21 @@ storage:
   rsrl: {steps: 1500, learning_rate: 0.01, biological_steps: 200, alpha: 16.67, beta: 0.058}
   rsrl_channel: {reads: 1, substitution_rate: 0.001}
   scored_strands: 60
+  comparison:
+    run: false
+    codecs: [rsrl, scrambled, tree, church, goldman, grass, blawat, fountain, yin-yang]
+    time_limit: 60
+    scored_strands: 40
+    scored_nt: 100
+    repeats: 3
+    steps: null
+    channels:
+      bytes: 19456
+      coverage: 10
+      trials: 3
+      substitutions: [0.005, 0.02, 0.05]
+      errors: [0.002, 0.01, 0.05, 0.15]
+      dropouts: [0.01, 0.1, 0.3]
 
 classifier:
   sheet: config/classifier.tsv

@@ -7,6 +7,7 @@ storage:
   sweep: {trials: 20, shards: 20}
   rsrl_channel: {reads: 3}
   scored_strands: 2000
+  comparison: {run: true, time_limit: 600, scored_strands: 500, repeats: 5, channels: {trials: 10}}
 
 classifier:
   sheet: config/paper/classifier.tsv

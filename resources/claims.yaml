@@ -3,6 +3,7 @@
 #   table, where, column   our figure: the mean of the column over the chosen rows of a result table
 #   by                     one figure for each value of this column; `paper` may then differ by value
 #   better, tolerance      higher, lower or neither; figures within the tolerance agree
+#   holds                  in place of those two, for a claim in words: when it is reproduced
 #   full                   when the run has the paper's size; `rows` counts the chosen rows
 #   size, note             text for the report, with the means of columns filled in
 
@@ -56,6 +57,82 @@
   tolerance: 0.5
   size: "{rows} strands"
   note: The mean over strands. Table 7 is a bijection, so it cannot bound runs.
+
+- &ablation
+  pipeline: storage
+  claim: Without the mask, rows fail to decode
+  source: RSRL, Table 2
+  paper: 0.096
+  format: "{:.1%}"
+  table: ablations
+  where: variant == 'no mask'
+  column: rows_failed
+  holds: rows_failed_change > 2 * rows_failed_change_se
+  size: "{repeats:.0f} trainings"
+  note: "The verdict is on the effect, not its size. Bytes right: {bytes_right:.1%}."
+
+- <<: *ablation
+  claim: The biological losses leave fewer hairpins
+  source: RSRL, Table 1
+  paper: fewer
+  format: "{:+.1%}"
+  where: variant == 'full'
+  column: hairpins_against_scrambled
+  holds: hairpins_against_scrambled + 2 * hairpins_against_scrambled_se < -0.01 and rows_failed < 0.01
+  note: >-
+    Against scrambled data, with a standard error of {hairpins_against_scrambled_se:.1%}. To hold, it must be a percent
+    lower by two of those, and rows must decode. Against RSRL without these losses: {hairpins_change:+.1%}.
+
+- <<: *ablation
+  claim: The same, with losses ten times as strong from the first step
+  source: RSRL, Table 1
+  paper: fewer
+  format: "{:+.1%}"
+  where: variant == 'biology from the start'
+  column: hairpins_against_scrambled
+  holds: hairpins_against_scrambled + 2 * hairpins_against_scrambled_se < -0.01 and rows_failed < 0.01
+  note: "The standard error is {hairpins_against_scrambled_se:.1%}, and {rows_failed:.1%} of the rows fail."
+
+- &gain
+  <<: *ablation
+  claim: The biological losses deepen the two-strand MFE
+  paper: 0.39
+  format: "{:+.0%}"
+  where: variant == 'full'
+  column: mfe_gain
+  holds: ""
+  better: higher
+  tolerance: 0.15
+  note: The paper has -34.37 against -24.7 kcal/mol. A deeper one means that different strands stick together more.
+
+- <<: *gain
+  claim: They raise Tm, °C
+  paper: 3.13
+  format: "{:+.2f}"
+  column: tm_gain
+  tolerance: 1
+  note: The paper has 94.16 against 91.03, with 2 points more GC.
+
+- <<: *gain
+  claim: They narrow the spread of Tm
+  paper: -0.38
+  column: tm_sd_change
+  better: lower
+  note: The paper's standard deviations are 1.61 against 2.58.
+
+- pipeline: storage
+  claim: Encodes faster than the other codecs
+  source: RSRL, Fig. 4 and Table 4
+  paper: 43
+  format: "{:.2g} times"
+  table: codecs
+  where: codec == 'rsrl'
+  column: times_fastest_peer
+  holds: times_fastest_peer > 1
+  size: "{files:.0f} files, {bytes:,.0f} bytes"
+  note: >-
+    Against the fastest of Chamaeleo's, which are plain Python. The verdict is on the order. Ours is {encode_mb_s:.2g} MB/s
+    with the proof of each row; the paper's is 8.6, on an RTX 3090 and without one.
 
 - &dry_lab
   pipeline: classifier

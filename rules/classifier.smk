@@ -28,11 +28,11 @@ rule classifier_default_backbone:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=60,
+        mem_mb=growing(3000, per_mb=20),
+        runtime=growing(60, per_mb=0.5),
         gpu=GPU,
     params:
-        epochs=lambda wildcards: int(DATASETS[wildcards.dataset].get("epochs", 0)) or None,
+        epochs=lambda wildcards: int(float(DATASETS[wildcards.dataset].get("epochs", 0))) or None,
         seed=SEED,
     script:
         "../scripts/classifier_default_backbone.py"
@@ -58,8 +58,8 @@ rule classifier_design:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=30,
+        mem_mb=growing(3000, per_mb=20),
+        runtime=growing(30, per_mb=0.1),
         gpu=GPU,
     params:
         conditions=THERMO["conditions"],
@@ -84,8 +84,8 @@ rule classifier_default_probes:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=10,
+        mem_mb=growing(2000, per_mb=10),
+        runtime=growing(10, per_mb=0.02),
         gpu=GPU,
     params:
         per_class=CLASSIFIER["default"]["queries_per_class"],

@@ -19,8 +19,8 @@ rule classifier_backbone:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=60,
+        mem_mb=growing(2000, per_mb=20),
+        runtime=growing(60, per_mb=0.2),
         gpu=GPU,
     params:
         training=CLASSIFIER["backbone"],
@@ -38,8 +38,8 @@ rule classifier_random_pairs:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=10,
+        mem_mb=growing(4000),
+        runtime=growing(10),
     params:
         drawn=CLASSIFIER["pairs"]["drawn"],
         seed=SEED,
@@ -59,8 +59,8 @@ rule classifier_label:
         ENGINE_ENV
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=240,
+        mem_mb=growing(2000, per_mb=10),
+        runtime=growing(240, per_mb=2),
     params:
         engine=ENGINE,
     script:
@@ -78,8 +78,8 @@ rule classifier_balance:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=10,
+        mem_mb=growing(1000, per_mb=10),
+        runtime=growing(10, per_mb=0.02),
     params:
         kept=CLASSIFIER["pairs"]["kept"],
         seed=SEED,
@@ -104,8 +104,8 @@ rule classifier_predictor:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=60,
+        mem_mb=growing(2000, per_mb=20),
+        runtime=growing(60, per_mb=0.1),
         gpu=GPU,
     params:
         training=CLASSIFIER["predictor"],
@@ -127,8 +127,8 @@ rule classifier_predictor_error:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        mem_mb=growing(2000, per_mb=10),
+        runtime=growing(10, per_mb=0.02),
     script:
         "../scripts/classifier_predictor_error.py"
 
@@ -146,8 +146,8 @@ rule classifier_encoder:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=60,
+        mem_mb=growing(2000, per_mb=20),
+        runtime=growing(60, per_mb=0.1),
         gpu=GPU,
     params:
         training=CLASSIFIER["encoder"],
@@ -169,8 +169,8 @@ rule classifier_encoded_pairs:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=10,
+        mem_mb=growing(2000, per_mb=10),
+        runtime=growing(10, per_mb=0.02),
         gpu=GPU,
     params:
         drawn=CLASSIFIER["encoded_pairs"]["drawn"],
@@ -195,8 +195,8 @@ rule classifier_library:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=10,
+        mem_mb=growing(2000, per_mb=10),
+        runtime=growing(10, per_mb=0.02),
         gpu=GPU,
     params:
         role="instance",

@@ -5,16 +5,27 @@ import sys
 
 from dnaloom.classifier.examples import holds_images
 from dnaloom.core.errors import UserError
-from dnaloom.core.settings import DOWNLOADS, Project
+from dnaloom.core.resources import growing
+from dnaloom.core.settings import DOWNLOADS, Project, refuse_repeated_keys
+from dnaloom.core.sources import ROOT, digest
 from dnaloom.methylation.choices import choose_filter
+from dnaloom.storage.comparison.codecs import PEER_PACKAGES, PEERS, by_name
 from dnaloom.thermo.choice import settle
 
 PROJECT = Project(ROOT)
 try:
-    PROJECT.check_config(config)
+    for path in workflow.configfiles:
+        refuse_repeated_keys(path)
+    PROJECT.complete_config(config)
     FILES = PROJECT.read_sheet("storage", config["storage"]["sheet"])
     DATASETS = PROJECT.read_sheet("classifier", config["classifier"]["sheet"])
     SAMPLES = PROJECT.read_sheet("methylation", config["methylation"]["sheet"])
+    COMPARED = by_name(config["storage"]["comparison"]["codecs"])
+    USERS_CODECS = {
+        name: PROJECT.locate(entry, "config, storage.comparison.codecs")
+        for name, entry in COMPARED.items()
+        if name != entry
+    }
     SCREENED = [PROJECT.locate(path, "config, thermo.screen") for path in (config["thermo"]["screen"]["fasta"] or [])]
     SIMILARITY_FILTER, CD_HIT = choose_filter(
         config["methylation"]["filter"] if SAMPLES else "builtin",
@@ -35,6 +46,8 @@ ENGINE_ENV = "../envs/nupack.yaml" if THERMO["engine"] == "nupack" else "../envs
 
 wildcard_constraints:
     codec="tree|rsrl",
+    compared="[^/]+",
+    repeat=r"\d+",
     file="[^/]+",
     dataset="[^/]+",
     run="[^/]+(/default)?",
@@ -75,11 +88,30 @@ def if_any(sheet, **tables):
 
 def downloads():
     """All that the sheets and the config would fetch."""
-    paths = [*PROJECT.located, *PRETRAINED]
+    paths = [*PROJECT.located, *PRETRAINED, *[PEERS_READY] * bool(COMPARES and set(COMPARED) & set(PEERS))]
     return [path for path in paths if Path(path).is_relative_to(DOWNLOADS)]
+
+
+def storage_tables(wildcards):
+    if not FILES:
+        sys.exit("dnaloom: config, storage.sheet: the comparison needs files")
+    return STORAGE_TABLES | COMPARISON_TABLES
+
+
+def codec_needs(wildcards):
+    needs = {"rsrl": rules.rsrl_train.output.model} | dict.fromkeys(PEERS, PEERS_READY) | USERS_CODECS
+    return [needs[wildcards.compared]] if wildcards.compared in needs else []
 
 
 def screen_table(wildcards):
     if not SCREENED:
         sys.exit("dnaloom: config, thermo.screen.fasta: name the two FASTA files to screen")
     return SCREEN_TABLE
+
+
+def rerun_when_code_changes(exempt):
+    """Snakemake watches a rule's script but not what that imports. A digest in the params makes it watch both."""
+    for each in workflow.rules:
+        script = ROOT / "scripts" / Path(each.script or "").name
+        if script.is_file() and script.stem not in exempt and "code" not in each.params.keys():
+            each.set_params(code=digest(script))

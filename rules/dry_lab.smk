@@ -31,8 +31,8 @@ rule classifier_dry_lab:
         ENGINE_ENV
     threads: config["threads"]
     resources:
-        mem_mb=3000,
-        runtime=480,
+        mem_mb=growing(3000, per_mb=20),
+        runtime=growing(480, per_mb=2),
     params:
         engine=ENGINE,
     script:
@@ -54,8 +54,8 @@ rule classifier_evaluate:
         ENGINE_ENV
     threads: config["threads"]
     resources:
-        mem_mb=3000,
-        runtime=240,
+        mem_mb=growing(3000, per_mb=20),
+        runtime=growing(240, per_mb=1),
     params:
         engine=ENGINE,
         names=run_names,
@@ -82,8 +82,8 @@ rule classifier_views:
         ENGINE_ENV
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=60,
+        mem_mb=growing(3000, per_mb=20),
+        runtime=growing(60, per_mb=0.1),
     params:
         engine=ENGINE,
         names=run_names,
@@ -107,8 +107,8 @@ rule classifier_plate:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        mem_mb=growing(1000, per_mb=10),
+        runtime=growing(10, per_mb=0.02),
     script:
         "../scripts/classifier_plate.py"
 

@@ -20,8 +20,8 @@ rule methylation_windows:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=8000,
-        runtime=60,
+        mem_mb=growing(2000, per_mb=6),
+        runtime=growing(60, per_mb=0.02),
     params:
         thresholds=METHYLATION["calls"],
         seed=SEED,
@@ -42,8 +42,8 @@ rule methylation_cd_hit:
         "../envs/cd-hit.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=120,
+        mem_mb=growing(2000, per_mb=20),
+        runtime=growing(120, per_mb=5),
     params:
         command=CD_HIT,
         identity=METHYLATION["identity"],
@@ -63,8 +63,8 @@ rule methylation_builtin_filter:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=60,
+        mem_mb=growing(1000, per_mb=20),
+        runtime=growing(60, per_mb=5),
     params:
         identity=METHYLATION["identity"],
     script:
@@ -86,8 +86,8 @@ rule methylation_dataset:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        mem_mb=growing(2000, per_mb=10),
+        runtime=growing(10, per_mb=0.02),
     params:
         reserve=METHYLATION["reserve"],
         filter=SIMILARITY_FILTER,
@@ -110,8 +110,8 @@ rule methylation_rules:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        mem_mb=growing(2000, per_mb=10),
+        runtime=growing(10, per_mb=0.02),
     params:
         support=METHYLATION["support"],
     script:
@@ -134,8 +134,8 @@ rule methylation_fold:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=growing(2000, per_mb=20),
+        runtime=growing(30, per_mb=2),
     params:
         identity=METHYLATION["identity"],
     script:

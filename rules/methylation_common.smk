@@ -73,6 +73,7 @@ def experiment_inputs(wildcards):
 
 CHOSEN = [name for name in METHYLATION["experiments"] if experiment_files(name)["parts"]]
 PRETRAINED = [
-    *[model_folder(METHYLATION["model"])] * any("/bert" in path for path in scores_of(*CHOSEN)),
+    *[model_folder(METHYLATION["model"])]
+    * any(Path(path).parent.name.startswith("bert") for path in scores_of(*CHOSEN)),
     *map(model_folder, GENERATIVE.values() if "generative" in CHOSEN else []),
 ]

@@ -20,8 +20,8 @@ rule methylation_predictor:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=8000,
-        runtime=120,
+        mem_mb=growing(3000, per_mb=4),
+        runtime=growing(120, per_mb=0.05),
         gpu=GPU,
     params:
         rows=lambda wildcards: PREDICTORS[wildcards.predictor],
@@ -48,8 +48,8 @@ rule methylation_scan_shard:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=2000,
-        runtime=480,
+        mem_mb=growing(2000),
+        runtime=growing(480, per_mb=0.2),
         gpu=GPU,
     params:
         rate=DEFAULT["false_positive_rate"],
@@ -72,8 +72,8 @@ rule methylation_join_scan:
         "../envs/torch.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=120,
+        mem_mb=growing(1000),
+        runtime=growing(120, per_mb=0.01),
     script:
         "../scripts/methylation_join_scan.py"
 

@@ -22,8 +22,8 @@ rule methylation_train:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=8000,
-        runtime=720,
+        mem_mb=growing(4000, per_mb=3),
+        runtime=growing(720, per_mb=1),
         gpu=GPU,
     params:
         training=training_of,
@@ -40,8 +40,8 @@ use rule methylation_train as methylation_lora with:
     wildcard_constraints:
         variant="lora-[^/]+",
     resources:
-        mem_mb=lambda wildcards, input: 4000 + 3 * int(input.size_mb),
-        runtime=1440,
+        mem_mb=growing(4000, per_mb=3),
+        runtime=growing(1440, per_mb=0.1),
         gpu=GPU,
 
 
@@ -58,8 +58,8 @@ rule methylation_transfer:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=240,
+        mem_mb=growing(4000, per_mb=3),
+        runtime=growing(240, per_mb=0.5),
         gpu=GPU,
     params:
         samples=list(SAMPLES),
@@ -82,8 +82,8 @@ rule methylation_score_peaks:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=8000,
-        runtime=240,
+        mem_mb=growing(4000, per_mb=4),
+        runtime=growing(240, per_mb=0.5),
         gpu=GPU,
     params:
         seed=SEED,
@@ -102,8 +102,8 @@ rule methylation_dictionary_map:
         "../envs/torch.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=10,
+        mem_mb=growing(4000, per_mb=10),
+        runtime=growing(10, per_mb=0.02),
     params:
         seed=SEED,
     script:
@@ -123,8 +123,8 @@ rule methylation_experiment:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=growing(2000, per_mb=10),
+        runtime=growing(30, per_mb=0.02),
     params:
         thresholds=METHYLATION["cleaning"],
     script:
@@ -143,8 +143,8 @@ rule methylation_metrics:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=growing(2000, per_mb=10),
+        runtime=growing(30, per_mb=0.02),
     params:
         thresholds=METHYLATION["cleaning"],
     script:

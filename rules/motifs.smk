@@ -23,8 +23,8 @@ rule methylation_find_motifs:
         "../envs/base.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=30,
+        mem_mb=growing(1000, per_mb=3),
+        runtime=growing(30, per_mb=0.01),
     params:
         thresholds=METHYLATION["calls"],
         known=lambda wildcards: SAMPLES[wildcards.sample].get("known_motifs", ""),

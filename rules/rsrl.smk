@@ -15,8 +15,8 @@ rule rsrl_train:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=growing(2000),
+        runtime=growing(30),
         gpu=GPU,
     params:
         training=config["storage"]["rsrl"],
@@ -39,8 +39,8 @@ rule rsrl_encode:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=growing(2000),
+        runtime=growing(30, per_mb=0.05),
         gpu=GPU,
     script:
         "../scripts/rsrl_encode.py"
@@ -58,8 +58,8 @@ rule rsrl_sequence:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=8000,
-        runtime=10,
+        mem_mb=growing(1000, per_mb=12),
+        runtime=growing(10, per_mb=0.01),
     params:
         channel=config["storage"]["rsrl_channel"],
         seed=SEED,
@@ -83,8 +83,8 @@ rule rsrl_decode:
         "../envs/torch.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=60,
+        mem_mb=growing(2000, per_mb=2),
+        runtime=growing(60, per_mb=0.05),
         gpu=GPU,
     script:
         "../scripts/rsrl_decode.py"

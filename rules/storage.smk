@@ -18,8 +18,8 @@ rule storage_encode:
         "../envs/base.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=1000,
-        runtime=30,
+        mem_mb=growing(1000),
+        runtime=growing(30, per_mb=0.01),
     params:
         pool=STORAGE["pool"],
     script:
@@ -37,8 +37,8 @@ rule storage_simulate:
         "../envs/base.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=60,
+        mem_mb=growing(1000, per_mb=4),
+        runtime=growing(60, per_mb=0.02),
     params:
         channel=STORAGE["channel"],
         seed=SEED,
@@ -61,8 +61,8 @@ rule storage_decode:
         "../envs/base.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=8000,
-        runtime=120,
+        mem_mb=growing(2000, per_mb=1),
+        runtime=growing(120, per_mb=0.05),
     params:
         primers=STORAGE["pool"]["primers"],
     script:
@@ -81,8 +81,8 @@ rule storage_score:
         "../envs/thermo.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=30,
+        mem_mb=growing(1000),
+        runtime=growing(30, per_mb=0.01),
     params:
         most=STORAGE["scored_strands"],
         seed=SEED,
@@ -100,8 +100,8 @@ rule storage_sweep_shard:
         "../envs/base.yaml"
     threads: config["threads"]
     resources:
-        mem_mb=2000,
-        runtime=240,
+        mem_mb=growing(2000),
+        runtime=growing(240),
     params:
         sweep=STORAGE["sweep"],
         pool=STORAGE["pool"],
@@ -123,8 +123,8 @@ rule storage_sweep:
         "../envs/base.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        mem_mb=growing(1000, per_mb=10),
+        runtime=growing(10, per_mb=0.02),
     script:
         "../scripts/storage_sweep.py"
 

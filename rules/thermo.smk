@@ -16,8 +16,8 @@ rule thermo_screen:
         ENGINE_ENV
     threads: config["threads"]
     resources:
-        mem_mb=4000,
-        runtime=240,
+        mem_mb=growing(2000, per_mb=200),
+        runtime=growing(240, per_mb=100),
     params:
         engine=THERMO["engine"],
         refine=THERMO["refine"],

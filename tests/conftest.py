@@ -1,8 +1,11 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -54,3 +57,41 @@ def tiny_gpt(tmp_path_factory):
     sizes = {"n_embd": 32, "n_layer": 1, "n_head": 4, "n_positions": 64, "initializer_range": 0.2}
     GPT2LMHeadModel(GPT2Config(vocab_size=len(words), bos_token_id=2, eos_token_id=3, **sizes)).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def snakemake():
+    """`dnaloom run` in a folder. Returns what it printed."""
+
+    def run(folder, *arguments, check=True, python=sys.executable, **options):
+        command = [python, "-m", "dnaloom", "run", *arguments]
+        done = subprocess.run(
+            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
+        )
+        assert (done.returncode == 0) == check, done.stdout
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def tiny_project(root, tiny_bert):
+    """Fills a folder with a user's own files, and returns the arguments that run every pipeline on them."""
+
+    def fill(folder):
+        (folder / "my notes.txt").write_text("Keep this.\n" * 50)
+        (folder / "files.csv").write_bytes(b"My files\r\nFile;Path\r\nnotes;my notes.txt\r\n#old;gone.txt\r\n")
+        with np.load(root / "resources/demo/mnist_test.npz") as digits:
+            x, y = digits["x"][digits["y"] < 3], np.array(["<b>zero", "$1", "=2"])[digits["y"][digits["y"] < 3]]
+        np.savez(folder / "train.npz", x=x[::2], y=y[::2])
+        np.savez(folder / "test.npz", x=x[1::2], y=y[1::2])
+        (folder / "images.csv").write_text("dataset,train,test,epochs\nthree,train.npz,test.npz,3\n")
+        own = {
+            "storage": {"sheet": "files.csv"},
+            "classifier": {"sheet": "images.csv"},
+            "methylation": {"model": str(tiny_bert)},
+        }
+        (folder / "own.yaml").write_text(yaml.safe_dump(own))
+        return ["--configfile", str(root / "tests/workflow/tiny.yaml"), "own.yaml"]
+
+    return fill

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from dnaloom.core.errors import UserError
-from dnaloom.core.tables import read_results, read_table, write_results
+from dnaloom.core.tables import read_results, read_table, to_numbers, write_results
 
 
 @pytest.mark.parametrize(
@@ -46,3 +46,24 @@ def test_names_stay_text(tmp_path):
     assert read_results(tmp_path / "t")["class"].tolist() == names
     assert "\n'=1+1\t" in (tmp_path / "t").read_text()
     assert "\n'-cmd\t" in (tmp_path / "t").read_text()
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        ("1.200;0,5;1.234,5", [1200, 0.5, 1234.5]),
+        ("1,200;0.5;5,210.5", [1200, 0.5, 5210.5]),
+        ("1,200;5 210,5;\N{MINUS SIGN}1,5e-3", [1.2, 5210.5, -0.0015]),
+        ("1.200;2;3", [1.2, 2, 3]),
+        ("1,200;2;3", "'1,200' is not a number"),
+        ("0,5;0.5;3", "'0.5' is not a number"),
+    ],
+)
+def test_a_table_has_one_decimal_mark(tmp_path, cells, numbers):
+    (tmp_path / "t").write_text(f"a;b;c\n{cells}\n", encoding="utf-8")
+    table = read_table(tmp_path / "t", ["a", "b"])
+    if isinstance(numbers, str):
+        with pytest.raises(UserError, match=numbers):
+            to_numbers("t", table)
+    else:
+        assert to_numbers("t", table)[0].tolist() == numbers

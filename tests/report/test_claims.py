@@ -32,7 +32,7 @@ def test_without_results_nothing_has_a_verdict(root):
 
 @pytest.mark.parametrize(("ours", "verdict"), [(0.01, "exceeded"), (0.3, "not reproduced")])
 def test_lower_can_be_better(root, ours, verdict):
-    assert claim(root, "Mean yield with other classes")[0].verdict(ours, 0.1) == verdict
+    assert claim(root, "Mean yield with other classes")[0].verdict({"other_yield": ours}, 0.1) == verdict
 
 
 def test_folds_are_averaged_and_species_that_did_not_run_are_listed(root):
@@ -42,3 +42,14 @@ def test_folds_are_averaged_and_species_that_did_not_run_are_listed(root):
     )
     assert rows["verdict"].tolist() == ["reproduced", NOT_RUN]
     assert rows["paper"].tolist() == ["0.970 (D.melanogaster)", "0.900 (A.thaliana), 0.900 (Xoc_BLS256)"]
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "failed", "verdict"),
+    [(-0.05, 0.01, 0, "reproduced"), (-0.05, 0.03, 0, "not reproduced"), (-0.05, 0.01, 0.5, "not reproduced")],
+)
+def test_fewer_hairpins_count_only_beyond_doubt_and_without_loss(root, change, error, failed, verdict):
+    row = {"variant": "full", "repeats": 3, "rows_failed": failed, "hairpins_change": 0}
+    table = pd.DataFrame([row | {"hairpins_against_scrambled": change, "hairpins_against_scrambled_se": error}])
+    [judged] = judge(claim(root, "The biological losses leave fewer hairpins"), {"ablations": table}).itertuples()
+    assert (judged.paper, judged.verdict) == ("fewer", verdict)

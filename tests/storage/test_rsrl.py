@@ -1,4 +1,7 @@
 import copy
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -7,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reedsolo import RSCodec
 
+from dnaloom.cli.main import main
 from dnaloom.core.errors import UserError
 from dnaloom.core.fasta import read_fasta, write_fasta
-from dnaloom.core.sequences import to_matrix, to_strings
+from dnaloom.core.sequences import reverse_complement, to_matrix, to_strings
 from dnaloom.storage.rsrl import losses, pool
 from dnaloom.storage.rsrl.codes import ROW_CODE, bases_to_bytes, bytes_to_bases
 from dnaloom.storage.rsrl.network import Autoencoder, to_planes
@@ -101,6 +105,41 @@ def test_round_trip(content, model, tmp_path):
 def test_shuffled_reads_with_substitutions(stored, model, reads, rate, rng, tmp_path):
     content, strands = stored
     assert decode(substitute_and_shuffle(strands, reads, rate, rng), model, tmp_path) == content
+
+
+def test_reads_may_face_either_way(stored, model, rng, tmp_path):
+    content, strands = stored
+    reads = substitute_and_shuffle(strands, 1, 0.002, rng)
+    reads[::3, 5] ^= 1  # in the index, which then tells the direction only once it is mended
+    reads[::2] = reverse_complement(reads[::2])
+    assert decode(reads, model, tmp_path) == content
+
+
+@pytest.mark.parametrize("kind", ["zeros", "random"])
+def test_large_files_through_the_commands_on_other_threads(kind, golden, rng, tmp_path):
+    content = bytes(10**6) if kind == "zeros" else rng.bytes(10**7)
+    (tmp_path / "file").write_bytes(content)
+    for threads, *arguments in [("2", "encode", "file", "-o", "pool.csv"), ("1", "decode", "pool.csv", "-o", "copy")]:
+        command = [sys.executable, "-m", "dnaloom", "storage", *arguments, "--codec", "rsrl", "--model"]
+        environment = os.environ | {"OMP_NUM_THREADS": threads}
+        subprocess.run([*command, golden / "rsrl-1.safetensors"], cwd=tmp_path, env=environment, check=True)
+    assert (tmp_path / "copy").read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    "options", [["--codec", "rsrl"], ["--model", "m"], ["--codec=rsrl", "--model=m", "--length=99"]]
+)
+def test_options_of_the_other_codec_are_refused(options, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["storage", "encode", "file", "-o", "pool", *options])
+    assert "--codec rsrl" in capsys.readouterr().err
+
+
+def test_no_command_writes_over_a_model(model, tmp_path):
+    model.save(path := str(tmp_path / "model"))
+    assert main(["storage", "train", "-o", path]) == 1
+    assert main(["storage", "encode", __file__, "-o", path, "--codec", "rsrl", "--model", path]) == 1
+    assert Autoencoder.load(path).identity == model.identity
 
 
 def test_the_channel_has_its_rate(rng):

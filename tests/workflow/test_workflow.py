@@ -1,46 +1,33 @@
 """The whole workflow, run as a user runs it: in a folder of their own, on their own files."""
 
+import hashlib
+import os
 import re
+import shutil
+import signal
 import subprocess
 import sys
+import time
+from importlib.metadata import version
 
-import numpy as np
 import pytest
 import yaml
 from sklearn.datasets import load_iris
 
 from dnaloom.classifier.paper import pairs
+from dnaloom.cli.main import main
 from dnaloom.core.fasta import write_fasta
 from dnaloom.core.tables import read_results
 from dnaloom.thermo import screen
 
 
-def snakemake(root, folder, *arguments, check=True):
-    command = [sys.executable, "-m", "snakemake", "--snakefile", root / "workflow/Snakefile", *arguments]
-    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    assert (done.returncode == 0) == check, done.stdout
-    return done.stdout
-
-
 @pytest.fixture(scope="module")
-def project(root, tiny_bert, tmp_path_factory):
+def project(tiny_project, snakemake, tmp_path_factory):
     folder = tmp_path_factory.mktemp("a project")
-    (folder / "my notes.txt").write_text("Keep this.\n" * 50)
-    (folder / "files.csv").write_bytes(b"My files\r\nFile;Path\r\nnotes;my notes.txt\r\n#old;gone.txt\r\n")
-    with np.load(root / "resources/demo/mnist_test.npz") as digits:
-        x, y = digits["x"][digits["y"] < 3], np.array(["<b>zero", "$1", "=2"])[digits["y"][digits["y"] < 3]]
-    np.savez(folder / "train.npz", x=x[::2], y=y[::2])
-    np.savez(folder / "test.npz", x=x[1::2], y=y[1::2])
-    (folder / "images.csv").write_text("dataset,train,test,epochs\nthree,train.npz,test.npz,3\n")
-    own = {
-        "storage": {"sheet": "files.csv"},
-        "classifier": {"sheet": "images.csv"},
-        "methylation": {"model": str(tiny_bert)},
-    }
-    (folder / "own.yaml").write_text(yaml.safe_dump(own))
+    config = tiny_project(folder)
 
     def run(*arguments):
-        return snakemake(root, folder, *arguments, "--configfile", root / "tests/workflow/tiny.yaml", "own.yaml")
+        return snakemake(folder, *arguments, *config)
 
     run()
     return folder, run
@@ -75,18 +62,65 @@ def test_the_report_is_self_contained(project):
     assert "<b>zero" not in page
 
 
+def test_the_report_records_what_it_was_made_from(project):
+    page = (project[0] / "results/report.html").read_text(encoding="utf-8")
+    assert hashlib.sha256((project[0] / "my notes.txt").read_bytes()).hexdigest() in page
+    assert f"torch {version('torch')}" in page
+    assert "Seed 1. Engines: vienna." in page
+
+
 def test_a_second_run_has_nothing_to_do(project):
     assert "Nothing to be done" in project[1]()
 
 
-def test_the_same_seed_gives_the_same_tables(project):
+def test_a_run_that_is_killed_resumes_to_the_same_results(project, tiny_project, snakemake, tmp_path):
+    """This is also the test that a seed decides the results."""
+    config = tiny_project(tmp_path)
+    for awaited in ("logs/storage/rsrl/train.log", "results/classifier/datasets/three/default/library.tsv"):
+        command = [sys.executable, "-m", "dnaloom", "run", *config]
+        with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL, start_new_session=True) as run:
+            while not (tmp_path / awaited).exists() and run.poll() is None:
+                time.sleep(0.02)
+            os.killpg(run.pid, signal.SIGKILL)
+        assert run.returncode == -signal.SIGKILL
+    snakemake(tmp_path, *config)
+    resumed = [path for path in tmp_path.glob("results/**/[!.]*") if path.suffix in (".tsv", ".fasta", ".html")]
+    assert len(resumed) > 30
+    changed = [path for path in resumed if path.read_bytes() != (project[0] / path.relative_to(tmp_path)).read_bytes()]
+    assert changed == []
+
+
+@pytest.mark.parametrize(
+    ("change", "jobs"),
+    [
+        ("src/dnaloom/methylation/motifs/climbing.py", {"methylation_find_motifs"}),
+        ("src/dnaloom/storage/rsrl/reads.py", {"rsrl_sequence", "rsrl_decode", "gather"}),
+        ("src/dnaloom/cli/storage.py", None),
+        ("storage={'scored_strands': 4}", {"storage_score", "gather"}),
+    ],
+)
+def test_a_change_reruns_what_depends_on_it_and_nothing_else(project, root, change, jobs, tmp_path, monkeypatch):
+    setting = ["--config", change] if "=" in change else []
+    if not setting:
+        shutil.copytree(root / "src", tmp_path / "src", ignore=shutil.ignore_patterns("__pycache__"))
+        (tmp_path / change).write_text((root / change).read_text() + "CHANGED = True\n")
+        with (tmp_path / "src/dnaloom/core/sources.py").open("a") as sources:
+            sources.write(f"ROOT = Path({str(root)!r})\n")
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "src"))
+    plan = project[1]("-n", *setting)
+    assert set(re.findall(r"(?m)^(?:local)?rule (\w+):", plan)) == (jobs | {"report", "all"} if jobs else set())
+
+
+def test_the_comparison_takes_a_users_codec_and_judges_the_claims(project):
     folder, run = project
-    before = {
-        path: path.read_bytes() for path in folder.glob("results/**/*") if path.suffix in (".tsv", ".fasta", ".html")
-    }
-    run("--forceall")
-    assert len(before) > 30
-    assert [path.name for path, content in before.items() if path.read_bytes() != content] == []
+    (folder / "broken.py").write_text("raise SystemExit")
+    run("storage_comparison", "--config", "storage={'comparison': {'codecs': ['rsrl', 'church', 'broken.py']}}")
+    results = folder / "results/storage/comparison"
+    outcomes = read_results(results / "files.tsv").set_index("codec")["outcome"]
+    assert outcomes.to_dict() == {"rsrl": "identical", "church": "identical", "broken": "failed: its process ended"}
+    claims = read_results(results / "claims.tsv").query("pipeline == 'storage'")
+    assert set(claims["verdict"]) <= {"reproduced", "exceeded", "not reproduced"}
+    assert "DNA-QLC" in (results / "report.html").read_text(encoding="utf-8")
 
 
 def test_the_sweep_shows_where_decoding_fails(project):
@@ -97,12 +131,12 @@ def test_the_sweep_shows_where_decoding_fails(project):
     assert (folder / "results/storage/sweep.svg").read_text(encoding="utf-8").count("<svg") == 1
 
 
-def test_a_screen_in_shards_is_the_whole_screen(root, tmp_path):
+def test_a_screen_in_shards_is_the_whole_screen(snakemake, tmp_path):
     table = pairs.random_pairs(80, seed=1)
     for side in "ab":
         write_fasta(tmp_path / f"{side}.fa", ((f"{i:03}", strand) for i, strand in enumerate(table[side])))
     (tmp_path / "own.yaml").write_text("thermo: {screen: {fasta: [a.fa, b.fa], shards: 4}}")
-    snakemake(root, tmp_path, "screen", "--configfile", "own.yaml")
+    snakemake(tmp_path, "screen", "--configfile", "own.yaml")
     # A shard alone would be small enough for the referee.
     assert screen(tmp_path / "a.fa", tmp_path / "b.fa", tmp_path / "whole.tsv", threshold=0.01) == "fast"
     whole = read_results(tmp_path / "whole.tsv")
@@ -110,21 +144,25 @@ def test_a_screen_in_shards_is_the_whole_screen(root, tmp_path):
     assert read_results(tmp_path / "results/thermo/screen.tsv").equals(whole)
 
 
-def test_a_table_without_a_test_file_and_its_plate(root, tmp_path):
+def test_a_table_without_a_test_file_and_its_plate(snakemake, tmp_path):
     iris = load_iris(as_frame=True)
     iris.data.assign(label=iris.target_names[iris.target]).to_csv(tmp_path / "iris.csv")
     (tmp_path / "plate.csv").write_text("probe,tube,reading\nprobe_0,setosa,90\nprobe_0,virginica,12\n,,10\n")
     (tmp_path / "sets.csv").write_text("dataset,train,plate\niris,iris.csv,plate.csv\n")
     own = {"storage": {"sheet": None}, "classifier": {"sheet": "sets.csv"}, "methylation": {"sheet": None}}
     (tmp_path / "own.yaml").write_text(yaml.safe_dump(own))
-    snakemake(root, tmp_path, "--configfile", "own.yaml")
+    snakemake(tmp_path, "--configfile", "own.yaml")
     [summary] = read_results(tmp_path / "results/classifier/summary.tsv").to_dict("records")
     assert (summary["method"], summary["instances"], summary["queries"]) == ("default", 120, 30)
     assert summary["accuracy"] > 0.85
     assert "Highest as predicted" in (tmp_path / "results/report.html").read_text(encoding="utf-8")
+    ordered = (tmp_path / "results/classifier/datasets/iris/default/library.fasta").read_text()
+    output = snakemake(tmp_path, "--configfile", "own.yaml", "--config", "seed=2", check=False)
+    assert "plate.csv: the library was designed anew" in output
+    assert ordered in [path.read_text() for path in tmp_path.glob("results/**/libraries/*/library.fasta")]
 
 
-def test_the_other_experiments_with_cleaning_by_motifs(root, tiny_bert, tiny_gpt, tmp_path):
+def test_the_other_experiments_with_cleaning_by_motifs(root, snakemake, tiny_bert, tiny_gpt, tmp_path):
     (tmp_path / "peaks.bed").write_text("".join(f"contig_3\t{at}\t{at + 99}\n" for at in range(500, 9000, 900)))
     files = "resources/demo/geobacillus.fasta.gz,resources/demo/geobacillus.bedmethyl.gz"
     (tmp_path / "s.csv").write_text(f"sample,genome,calls,peaks,known_motifs\nmine,{files},peaks.bed,GATC GAAGY\n")
@@ -133,7 +171,7 @@ def test_the_other_experiments_with_cleaning_by_motifs(root, tiny_bert, tiny_gpt
     methylation |= {"cleaning": [], "default": {"run": False}, "generative": {"models": [str(tiny_gpt)]}}
     own = {"storage": {"sheet": None}, "classifier": {"sheet": None}, "methylation": methylation}
     (tmp_path / "own.yaml").write_text(yaml.safe_dump(own))
-    snakemake(root, tmp_path, "--configfile", root / "tests/workflow/tiny.yaml", "own.yaml")
+    snakemake(tmp_path, "--configfile", root / "tests/workflow/tiny.yaml", "own.yaml")
     results = tmp_path / "results/methylation"
     assert sorted(path.stem for path in results.glob("experiments/*.svg")) == sorted(experiments)
     assert "GRNGAAGY" in read_results(results / "samples/mine/fold0/rules.tsv")["motif"].tolist()
@@ -142,7 +180,7 @@ def test_the_other_experiments_with_cleaning_by_motifs(root, tiny_bert, tiny_gpt
     assert set(read_results(results / "experiments/dataset08.tsv")["dataset08"]) == {"resampled"}
 
 
-def test_window_tables_with_the_builtin_filter_and_no_other_pipeline(project, root, tmp_path):
+def test_window_tables_with_the_builtin_filter_and_no_other_pipeline(project, root, snakemake, tmp_path):
     windows = read_results(project[0] / "results/methylation/samples/Geobacillus/dataset.tsv")
     windows[["label", "sequence"]].to_csv(tmp_path / "windows.csv", index=False)
     (tmp_path / "samples.tsv").write_text("sample\twindows\nmine\twindows.csv\n")
@@ -155,7 +193,7 @@ def test_window_tables_with_the_builtin_filter_and_no_other_pipeline(project, ro
     }
     own = {"storage": {"sheet": None}, "classifier": {"sheet": None}, "methylation": methylation}
     (tmp_path / "own.yaml").write_text(yaml.safe_dump(own))
-    snakemake(root, tmp_path, "--configfile", root / "tests/workflow/tiny.yaml", "own.yaml")
+    snakemake(tmp_path, "--configfile", root / "tests/workflow/tiny.yaml", "own.yaml")
     assert "built-in near-duplicate filter" in (tmp_path / "results/report.html").read_text(encoding="utf-8")
 
 
@@ -168,11 +206,12 @@ def test_window_tables_with_the_builtin_filter_and_no_other_pipeline(project, ro
         ("methylation", ["paper", "laptop"], "fast-planted0.3-cleaned0.75", "download_model"),
         ("methylation_generative", ["paper"], "Qwen2.5-7B", "methylation_score_peaks"),
         ("storage", ["config"], "rsrl_decode", "download"),
+        ("storage_comparison", ["config"], "storage_peers", "classifier"),
         ("downloads", ["paper"], "geobacter/genome", "rsrl_train"),
     ],
 )
-def test_dry_runs(root, tmp_path, target, overlays, wanted, unwanted):
-    plan = snakemake(root, tmp_path, target, "-n", "--configfile", *(root / f"config/{name}.yaml" for name in overlays))
+def test_dry_runs(root, snakemake, tmp_path, target, overlays, wanted, unwanted):
+    plan = snakemake(tmp_path, target, "-n", "--configfile", *(root / f"config/{name}.yaml" for name in overlays))
     plan = plan[plan.index("Job stats") :].replace(str(tmp_path), "")
     assert wanted in plan
     assert unwanted not in plan
@@ -182,6 +221,8 @@ def test_dry_runs(root, tmp_path, target, overlays, wanted, unwanted):
     ("config", "sheet", "message"),
     [
         ("classifier: {instances_per_clas: 3}", "", "config, classifier: unknown name 'instances_per_clas'; is it"),
+        ("storage: {comparison: {codecs: [chruch]}}", "", "config, storage.comparison.codecs.0: a codec is"),
+        ("storage: {sheet: null}\nstorage: {}", "", "own.yaml, line 2: 'storage' stands twice"),
         ("methylation: {folds: 9}", "", "config, methylation.folds: 9 is greater"),
         ("storage: {sheet: s.csv}", "file,path\na,nowhere\n", "s.csv, line 2: nowhere does not exist"),
         ("storage: {sheet: s.csv}", "file,path\n../a,s.csv\n", "s.csv, line 2, file: a name may have"),
@@ -189,16 +230,37 @@ def test_dry_runs(root, tmp_path, target, overlays, wanted, unwanted):
         ("methylation: {sheet: s.csv}", "sample,genome\na,s.csv\n", "s.csv, line 2: a sample needs either"),
     ],
 )
-def test_a_mistake_is_one_line_before_any_job(root, tmp_path, config, sheet, message):
+def test_a_mistake_is_one_line_before_any_job(snakemake, tmp_path, config, sheet, message):
     (tmp_path / "own.yaml").write_text(config)
     (tmp_path / "s.csv").write_text(sheet)
-    output = snakemake(root, tmp_path, "--configfile", "own.yaml", check=False)
-    assert f"dnaloom: {message}" in output
+    output = snakemake(tmp_path, "--configfile", "own.yaml", check=False)
+    assert re.search(f"(?m)^dnaloom: .*{re.escape(message)}", output)
     assert "Traceback" not in output
 
 
-def test_a_jobs_bad_input_is_one_line_too(root, tmp_path):
+def test_a_jobs_bad_input_is_one_line_too(snakemake, tmp_path):
     (tmp_path / "own.yaml").write_text("methylation: {sheet: s.csv}")
     (tmp_path / "s.csv").write_text("sample,windows\na,s.csv\n")
-    output = snakemake(root, tmp_path, "results/methylation/datasets.tsv", "--configfile", "own.yaml", check=False)
+    output = snakemake(tmp_path, "results/methylation/datasets.tsv", "--configfile", "own.yaml", check=False)
     assert "dnaloom: s.csv: found no header with the columns sequence, label" in output
+
+
+def test_init_makes_a_project_that_the_workflow_reads(snakemake, tmp_path, capsys):
+    assert main(["init", str(tmp_path)]) == 0
+    (tmp_path / "config/storage.tsv").write_text("file\tpath\nmine\tconfig/README.md\n")
+    (tmp_path / "config/config.yaml").write_text("storage: {codecs: [tree]}")
+    plan = snakemake(tmp_path, "storage", "-n")
+    assert "tree/files/mine/" in plan
+    assert "rsrl" not in plan
+    assert main(["init", str(tmp_path)]) == 1
+    assert "already exists" in capsys.readouterr().err
+
+
+def test_another_workflow_can_use_ours_as_a_module(root, tmp_path):
+    (tmp_path / "Snakefile").write_text(
+        f"module ours:\n    snakefile: {str(root / 'workflow/Snakefile')!r}\n"
+        "    config: {'storage': {'codecs': ['tree']}}\n\nuse rule * from ours as dna_*\n"
+    )
+    target = "results/storage/tree/files/text/round_trip.tsv"
+    subprocess.run([sys.executable, "-m", "snakemake", "-c1", target], cwd=tmp_path, check=True)
+    assert read_results(tmp_path / target)["identical"].all()

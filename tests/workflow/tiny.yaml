@@ -3,6 +3,11 @@ storage:
   rsrl: {biological_steps: 5}
   sweep: {bytes: 2000, error_rates: [5e-2], dropouts: [0, 0.9], trials: 1, shards: 3}
   scored_strands: 3
+  comparison:
+    scored_strands: 3
+    repeats: 2
+    steps: 20
+    channels: {bytes: 500, trials: 1, substitutions: [], errors: [0.01], dropouts: [0.5]}
 classifier:
   backbone: {epochs: 2}
   pairs: {drawn: 160, shards: 2}

@@ -10,6 +10,6 @@ properties:
     pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
   train: {type: string, format: paths}
   test: {type: string, format: paths}
-  epochs: {description: epochs must be a whole number from 1 up, type: string, pattern: "^[1-9][0-9]*$"}
+  epochs: {description: epochs must be a whole number from 1 up, type: string, pattern: '^[1-9][0-9]*(\.0)?$'}
   plate: {type: string, format: path}
   note: {type: string}

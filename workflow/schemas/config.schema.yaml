@@ -84,6 +84,31 @@ properties:
           reads: {type: integer, minimum: 1, maximum: 100}
           substitution_rate: *error_rate
       scored_strands: *count
+      comparison:
+        <<: *section
+        properties:
+          run: {type: boolean}
+          codecs:
+            type: array
+            minItems: 1
+            items:
+              description: a codec is rsrl, scrambled, tree, church, goldman, grass, blawat, fountain, yin-yang or a .py file
+              type: string
+              pattern: ^(rsrl|scrambled|tree|church|goldman|grass|blawat|fountain|yin-yang|.+\.py)$
+          time_limit: *positive
+          scored_strands: {type: integer, minimum: 2}
+          scored_nt: {type: integer, minimum: 20, maximum: 224}
+          steps: *count_or_all
+          repeats: {type: integer, minimum: 2}
+          channels:
+            <<: *section
+            properties:
+              bytes: *count
+              coverage: {type: number, minimum: 0.01, maximum: 10000}
+              trials: *count
+              substitutions: {type: array, items: *error_rate, uniqueItems: true}
+              errors: {type: array, items: *error_rate, minItems: 1, uniqueItems: true}
+              dropouts: {type: array, items: *chance, uniqueItems: true}
   classifier:
     <<: *section
     properties:

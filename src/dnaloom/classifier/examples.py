@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -119,8 +120,8 @@ def _check_labels(examples: Examples) -> None:
         raise UserError(f"{examples.source}: {where}; give a label column, an array y, or a folder for each class")
     spelled: dict[str, str] = {}
     for label in np.unique(examples.labels).tolist():
-        if spelled.setdefault(label.casefold(), label) != label:
-            raise UserError(f"{examples.source}: are '{spelled[label.casefold()]}' and '{label}' one class or two?")
+        if (first := spelled.setdefault(normalize("NFKC", label).casefold().rstrip("."), label)) != label:
+            raise UserError(f"{examples.source}: are '{first}' and '{label}' one class or two?")
 
 
 def _read_rows(path: StrPath, labelled: bool, columns: Sequence[str]) -> Examples:
@@ -159,7 +160,9 @@ def _from_arrays(path: StrPath, values: NDArray, labels: NDArray | None) -> Exam
             raise UserError(f"{path}: labels must be whole numbers or names")
         labels = labels.astype(np.int64)
     names = np.arange(len(values)).astype(str)
-    return Examples(str(path), np.ascontiguousarray(values, np.float32), labels.ravel().astype(str), names)
+    # macOS keeps the accents of a folder's name apart from their letters.
+    labels = np.array([normalize("NFC", label) for label in labels.ravel().astype(str)])
+    return Examples(str(path), np.ascontiguousarray(values, np.float32), labels, names)
 
 
 def _read_arrays(path: StrPath) -> tuple[NDArray, NDArray | None]:

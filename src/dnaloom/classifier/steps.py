@@ -1,7 +1,7 @@
 """The steps that both methods share, and the default's training, from files to files."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,8 @@ from dnaloom.classifier.evaluation import Trial
 from dnaloom.classifier.examples import DataSet
 from dnaloom.classifier.strands import Strands
 from dnaloom.classifier.tubes import Mix
-from dnaloom.core.files import StrPath
+from dnaloom.core.errors import UserError
+from dnaloom.core.files import StrPath, content_sha256
 from dnaloom.core.seeds import generator
 from dnaloom.core.tables import read_results, shard, write_results
 from dnaloom.thermo.conditions import Conditions
@@ -30,13 +31,31 @@ def train_backbone(data: DataSet, output: StrPath, epochs: int | None) -> None:
 
 
 def design(data: DataSet, backbone: StrPath, conditions: Conditions, per_class: int | None) -> None:
-    """Write the rest of the model beside its backbone."""
+    """Write the rest of the model beside its backbone. Keep a copy: a rerun replaces what may have been ordered."""
     from dnaloom.classifier.model import Classifier, load_backbone
 
     model = Classifier.train(
         data.read("train"), conditions, per_class, seed=data.seed, backbone=load_backbone(backbone)
     )
     model.write_design(Path(backbone).parent)
+    if not (copy := _kept_copy(Path(backbone).parent)).exists():
+        model.save(copy)
+
+
+def refuse_later_design(folder: StrPath, readings: StrPath) -> None:
+    """Readings cannot be of a library that replaced another after they were saved."""
+    if not (Path(folder) / "model.json").exists():
+        return
+    copy = _kept_copy(Path(folder))
+    if len(list(copy.parent.glob("[!.]*"))) > 1 and copy.stat().st_mtime > Path(readings).stat().st_mtime:
+        raise UserError(
+            f"{readings}: the library was designed anew after this was saved; "
+            f"use `dnaloom classifier predict` and `plate` with the one in {copy.parent} that you ordered"
+        )
+
+
+def _kept_copy(folder: Path) -> Path:
+    return folder.with_name("libraries") / content_sha256(folder / "library.fasta")[:12]
 
 
 def write_probes(data: DataSet, folder: StrPath, output: StrPath, order: StrPath, per_class: int | None) -> None:
@@ -70,10 +89,6 @@ def evaluate(trial: Trial, predictions: pd.DataFrame, outputs: Mapping[str, Any]
     write_results(outputs["curve"], curve)
     write_results(outputs["summary"], pd.DataFrame([names | summary]))
     return summary
-
-
-def join_shards(shards: Sequence[StrPath]) -> pd.DataFrame:
-    return pd.concat([table for table in map(read_results, shards) if len(table)], ignore_index=True)
 
 
 def write_views(

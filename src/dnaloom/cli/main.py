@@ -6,7 +6,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from dnaloom.cli import classifier, methylation, storage, thermo
+from dnaloom import __version__
+from dnaloom.cli import classifier, methylation, storage, thermo, workflow
 from dnaloom.core.errors import UserError
 
 
@@ -15,14 +16,24 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def make_parser() -> Parser:
     parser = Parser(prog="dnaloom", description="Machine learning on DNA.")
-    groups = parser.add_subparsers(required=True, metavar="GROUP")
+    parser.add_argument("--version", action="version", version=f"dnaloom {__version__}")
+    groups = parser.add_subparsers(required=True, metavar="COMMAND")
+    workflow.add_commands(groups)
     storage.add_commands(groups.add_parser("storage", help="write files into DNA and read them back"))
     classifier.add_commands(groups.add_parser("classifier", help="design DNA libraries that classify by hybridization"))
     methylation.add_commands(groups.add_parser("methylation", help="find motifs, and predict 6mA"))
     thermo.add_commands(groups.add_parser("thermo", help="hybridization yields, melting temperatures and tubes"))
-    arguments = parser.parse_args(argv)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else list(argv)
+    if words[:1] == ["run"]:  # what follows is Snakemake's to parse
+        arguments = argparse.Namespace(run=lambda _: workflow.run(words[1:]))
+    else:
+        arguments = make_parser().parse_args(words)
     if argv is None:
         # A scheduler ends a job with SIGTERM. As an exception, it lets partial outputs be removed.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))

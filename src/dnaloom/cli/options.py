@@ -9,11 +9,12 @@ from dnaloom.thermo.conditions import Conditions
 UNITS = {"celsius": "°C", "sodium": "mol/L", "magnesium": "mol/L", "concentration": "mol/L, of each strand"}
 
 
-def add_command(commands: Any, run: Callable[[Namespace], None], output: str, name: str = "") -> ArgumentParser:
+def add_command(commands: Any, run: Callable[[Namespace], None], output: str = "", name: str = "") -> ArgumentParser:
     """A command that is named and described by the function that runs it."""
     sub = commands.add_parser(name or run.__name__, help=run.__doc__, description=run.__doc__)
     sub.set_defaults(run=run, parser=sub)
-    sub.add_argument("-o", "--output", required=True, help=output)
+    if output:
+        sub.add_argument("-o", "--output", required=True, help=output)
     return sub
 
 

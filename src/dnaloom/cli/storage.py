@@ -1,10 +1,17 @@
-"""`dnaloom storage encode | decode | simulate | inspect`."""
+"""`dnaloom storage encode | decode | simulate | inspect | train`."""
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from dnaloom import storage
+from dnaloom.cli.options import add_command, count
 from dnaloom.core.errors import UserError
+
+if TYPE_CHECKING:
+    from dnaloom.storage.rsrl.network import Autoencoder
+
+POOL = ("length", "density", "error_rate", "dropout", "coverage", "primers", "avoid")
 
 # The options of `simulate` that are fields of Channel, which holds their defaults.
 CHANNEL: dict[str, dict[str, Any]] = {
@@ -25,28 +32,30 @@ CHANNEL: dict[str, dict[str, Any]] = {
 def add_commands(parser: ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Any, output: str = "", primers: str = "") -> ArgumentParser:
-        sub = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
-        sub.set_defaults(run=run)
-        if output:
-            sub.add_argument("-o", "--output", required=True, help=output)
-        if primers:
-            sub.add_argument("--primers", nargs=2, metavar=("FORWARD", "REVERSE"), help=f"{primers}; each 5' to 3'")
-        return sub
+    def add_primers(sub: ArgumentParser, purpose: str = "pick one file out of a pool of several") -> None:
+        sub.add_argument("--primers", nargs=2, metavar=("FORWARD", "REVERSE"), help=f"{purpose}; each 5' to 3'")
 
-    sub = command(encode, "FASTA, or a vendor's table if it ends in .csv", "put on either end of each strand")
+    def add_codec(sub: ArgumentParser) -> None:
+        sub.add_argument("--codec", choices=("tree", "rsrl"), default="tree", help="rsrl is the paper's (tree)")
+        sub.add_argument("--model", help="for rsrl, from `dnaloom storage train`")
+
+    sub = add_command(commands, encode, "FASTA, or a vendor's table if it ends in .csv")
     sub.add_argument("file")
-    sub.add_argument("--length", type=int, default=150, metavar="NT", help="60 to 300, without primers (150)")
+    sub.add_argument("--length", type=int, metavar="NT", help="60 to 300, without primers (150)")
     sub.add_argument("--density", type=float, metavar="BITS_PER_NT", help="the least net density (1.0 for most files)")
     sub.add_argument("--error-rate", type=float, metavar="P", help="errors per base that you expect in a read")
     sub.add_argument("--dropout", type=float, metavar="P", help="the share of strands that you expect to lose")
     sub.add_argument("--coverage", type=float, metavar="READS", help="the reads that you expect of each other strand")
-    sub.add_argument("--avoid", nargs="+", action="extend", default=[], metavar="MOTIF", help="IUPAC, on both strands")
+    sub.add_argument("--avoid", nargs="+", action="extend", metavar="MOTIF", help="IUPAC, on both strands")
+    add_primers(sub, "put on either end of each strand")
+    add_codec(sub)
 
-    sub = command(decode, "the file", "pick one file out of a pool of several")
+    sub = add_command(commands, decode, "the file")
     sub.add_argument("reads", nargs="+", help="FASTQ, FASTA or one a line, gzipped or not")
+    add_primers(sub)
+    add_codec(sub)
 
-    sub = command(simulate, "FASTQ, or FASTA if it is named so; .gz compresses")
+    sub = add_command(commands, simulate, "FASTQ, or FASTA if it is named so; .gz compresses")
     sub.add_argument("pool")
     for name, option in CHANNEL.items():
         sub.add_argument("--" + name.replace("_", "-"), **option)
@@ -55,18 +64,45 @@ def add_commands(parser: ArgumentParser) -> None:
     sub.add_argument("--forward-only", action="store_true", help="reverse-complement no read")
     sub.add_argument("--seed", type=int, default=1)
 
-    command(inspect, primers="pick one file out of a pool of several").add_argument("pool")
+    sub = add_command(commands, inspect)
+    sub.add_argument("pool")
+    add_primers(sub)
+
+    sub = add_command(commands, train, "the model, which must be a new file")
+    sub.add_argument("files", nargs="*", help="examples for the GC and hairpin losses; the model serves any file")
+    sub.add_argument("--steps", type=count, default=1500, metavar="N", help="of learning to reconstruct (1500)")
+    sub.add_argument("--seed", type=int, default=1)
 
 
 def encode(arguments: Namespace) -> None:
     """Write a file as strands to order."""
-    options = ("length", "density", "error_rate", "dropout", "coverage", "primers", "avoid")
-    print(storage.encode(arguments.file, arguments.output, **{name: getattr(arguments, name) for name in options}))
+    if model := _rsrl_model(arguments):
+        from dnaloom.storage.rsrl import pool
+
+        print(pool.encode(arguments.file, arguments.output, model))
+    else:
+        print(storage.encode(arguments.file, arguments.output, **_pool_options(arguments)))
 
 
 def decode(arguments: Namespace) -> None:
     """Read the exact file back from sequencing reads, or fail."""
-    print(storage.decode(arguments.reads, arguments.output, primers=arguments.primers))
+    if model := _rsrl_model(arguments):
+        from dnaloom.storage.rsrl import pool
+
+        print(pool.decode(arguments.reads, arguments.output, model))
+    else:
+        print(storage.decode(arguments.reads, arguments.output, **_pool_options(arguments)))
+
+
+def train(arguments: Namespace) -> None:
+    """Train a model for --codec rsrl."""
+    if Path(arguments.output).exists():
+        raise UserError(f"{arguments.output}: already exists, and pools may need it; name a new file")
+    from dnaloom.storage.rsrl import training
+
+    model = training.train(arguments.files, training.Training(arguments.steps), arguments.seed)
+    model.save(arguments.output)
+    print(f"Trained the model {model.identity.hex()}. Keep it: a pool can be read only with its own.")
 
 
 def simulate(arguments: Namespace) -> None:
@@ -93,3 +129,21 @@ def inspect(arguments: Namespace) -> None:
     print(inspection)
     if inspection.failure:
         raise UserError(inspection.failure)
+
+
+def _pool_options(arguments: Namespace) -> dict[str, Any]:
+    return {name: value for name in POOL if (value := getattr(arguments, name, None)) is not None}
+
+
+def _rsrl_model(arguments: Namespace) -> "Autoencoder | None":
+    if (arguments.codec == "rsrl") != bool(arguments.model):
+        arguments.parser.error("--codec rsrl and --model go together")
+    if not arguments.model:
+        return None
+    if stated := list(_pool_options(arguments)):
+        arguments.parser.error(f"--codec rsrl has no --{stated[0].replace('_', '-')}")
+    from dnaloom.core.files import refuse_overwrite
+    from dnaloom.storage.rsrl.network import Autoencoder
+
+    refuse_overwrite(arguments.output, [arguments.model])
+    return Autoencoder.load(arguments.model)

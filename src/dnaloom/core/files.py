@@ -16,6 +16,8 @@ from dnaloom.core.errors import UserError
 
 StrPath = str | os.PathLike[str]
 
+_BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")  # SAM specification, 4.1.2
+
 
 @contextmanager
 def reading(path: StrPath) -> Iterator[None]:
@@ -32,15 +34,35 @@ def reading(path: StrPath) -> Iterator[None]:
 
 @contextmanager
 def open_text(path: StrPath) -> Iterator[IO[str]]:
-    with reading(path), xopen(path, "rt", encoding="utf-8-sig", threads=0) as handle:
+    with reading(path), xopen(_whole(path), "rt", encoding="utf-8-sig", threads=0) as handle:
         yield handle
 
 
 @contextmanager
 def open_bytes(path: StrPath) -> Iterator[IO[bytes]]:
     """The uncompressed content of `path`."""
-    with reading(path), xopen(path, "rb", threads=0) as handle:
+    with reading(path), xopen(_whole(path), "rb", threads=0) as handle:
         yield handle
+
+
+def _whole(path: StrPath) -> StrPath:
+    """A bgzip file that was cut between two blocks is sound gzip. Only the lack of its last, empty block shows it."""
+    if Path(path).is_file():
+        with Path(path).open("rb") as handle:
+            start = handle.read(len(_BGZF_END))
+            handle.seek(-len(start), os.SEEK_END)
+            if start[:4] + start[12:16] == _BGZF_END[:4] + _BGZF_END[12:16] and handle.read() != _BGZF_END:
+                raise EOFError
+    return path
+
+
+def plain_size(path: StrPath) -> int:
+    """The size of a file that is to be stored."""
+    with reading(path):
+        size = Path(path).stat().st_size
+    if not Path(path).is_file():
+        raise UserError(f"{path}: not a plain file; pack a folder with tar or zip first")
+    return size
 
 
 def content_sha256(path: StrPath) -> str:

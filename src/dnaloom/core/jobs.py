@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from dnaloom.core.errors import UserError
+from dnaloom.core.provenance import record_job
 
 
 @contextmanager
@@ -22,10 +23,13 @@ def job(snakemake: Any) -> Iterator[None]:
         os.dup2(log.fileno(), 2)
         logging.basicConfig(format="%(asctime)s %(message)s")
         logging.getLogger("dnaloom").setLevel(logging.INFO)
+        if snakemake.resources.get("gpu"):
+            print(f"GPUs given to this job: {os.environ.get('CUDA_VISIBLE_DEVICES', 'all')}", flush=True)
         try:
             yield
+            record_job(snakemake.log[0], snakemake.output)
         except Exception as error:
-            message = f"dnaloom: {error}" if isinstance(error, UserError) else traceback.format_exc()
-            for stream in (sys.stderr, terminal):
+            message = f"dnaloom: {error}" if isinstance(error, UserError | OSError) else traceback.format_exc()
+            for stream in (terminal, sys.stderr):  # on a full disk, only the first works
                 print(message, file=stream, flush=True)
             sys.exit(1)

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import numba
 
-_PACKAGE = Path(__file__).parents[1]
+from dnaloom.core.sources import PACKAGE
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,9 +24,7 @@ def kernel(function: Function) -> Function:
     # numba notices a change to a kernel's own file, but not to a kernel that it calls. So the cache's
     # folder is named after all that it could call.
     usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(
-        Path(usual or _PACKAGE / "__pycache__", _kernels_digest(function.__module__.split(".")[1]))
-    )
+    numba.config.CACHE_DIR = str(Path(usual or _cache_folder(), _kernels_digest(function.__module__.split(".")[1])))
     try:
         return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
     finally:
@@ -38,9 +36,15 @@ def inline(function: Function) -> Function:
     return numba.njit(inline="always", error_model="numpy")(function)
 
 
+def _cache_folder() -> Path:
+    if os.access(PACKAGE, os.W_OK):
+        return PACKAGE / "__pycache__"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "dnaloom")
+
+
 @cache
 def _kernels_digest(package: str) -> str:
-    sources = (path.read_bytes() for part in ("core", package) for path in sorted((_PACKAGE / part).rglob("*.py")))
+    sources = (path.read_bytes() for part in ("core", package) for path in sorted((PACKAGE / part).rglob("*.py")))
     kernels = [source for source in sources if re.search(rb"(?m)^@(kernel|inline|intrinsic)", source)]
     return f"kernels-{hashlib.sha256(b''.join(kernels)).hexdigest()[:16]}"
 

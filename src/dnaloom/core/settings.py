@@ -13,6 +13,7 @@ import yaml
 
 from dnaloom.core.downloads import Download, read_registry
 from dnaloom.core.errors import UserError
+from dnaloom.core.files import StrPath, open_text
 from dnaloom.core.tables import read_table
 
 DOWNLOAD = "download:"
@@ -30,14 +31,17 @@ class Project:
     """The workflow's own folder, which holds config/, resources/ and workflow/."""
 
     root: Path
-    located: list[str] = field(default_factory=list)  # the downloads that `locate` has been asked for
+    located: list[str] = field(default_factory=list)  # every path that `locate` has returned
 
     @cached_property
     def registry(self) -> dict[str, Download]:
         return read_registry(self.root / "resources/downloads.tsv")
 
-    def check_config(self, config: dict[str, Any]) -> None:
-        """Hold `config` to its schema, after reading as numbers what YAML left as text (2e-5)."""
+    def complete_config(self, config: dict[str, Any]) -> None:
+        """Fill in the defaults, read as numbers what YAML left as text (2e-5), and hold `config` to its schema."""
+        merged = _merge(self._yaml("config/config.yaml"), config)
+        config.clear()
+        config.update(merged)
         schema = self._schema("config")
         _read_numbers(config, schema)
         _check(config, schema, "config")
@@ -54,6 +58,7 @@ class Project:
             raise UserError(f"{place}: Snakemake cannot take a path with braces: {name}")
         for path in (Path(name).expanduser(), self.root / name):
             if path.exists():
+                self.located.append(str(path))
                 return str(path)
         raise UserError(f"{place}: {name} does not exist")
 
@@ -84,7 +89,28 @@ class Project:
         return sheet
 
     def _schema(self, name: str) -> dict[str, Any]:
-        return yaml.safe_load((self.root / f"workflow/schemas/{name}.schema.yaml").read_text())
+        return self._yaml(f"workflow/schemas/{name}.schema.yaml")
+
+    def _yaml(self, name: str) -> dict[str, Any]:
+        return yaml.safe_load((self.root / name).read_text(encoding="utf-8"))
+
+
+def refuse_repeated_keys(path: StrPath) -> None:
+    """YAML's loaders keep the last of two equal keys, and so would drop a whole section of a config."""
+    with open_text(path) as handle, suppress(yaml.YAMLError):  # Snakemake reports these
+        pending = [yaml.compose(handle)]
+        while pending:
+            if isinstance(node := pending.pop(), yaml.MappingNode):
+                for number, (key, value) in enumerate(node.value):
+                    if any(key.value == earlier.value != "<<" for earlier, _ in node.value[:number]):
+                        raise UserError(f"{path}, line {key.start_mark.line + 1}: '{key.value}' stands twice")
+                    pending.append(value)
+
+
+def _merge(defaults: Any, stated: Any) -> Any:
+    if not (isinstance(defaults, Mapping) and isinstance(stated, Mapping)):
+        return stated
+    return {**defaults, **{key: _merge(defaults.get(key), value) for key, value in stated.items()}}
 
 
 def _read_numbers(section: dict[str, Any], schema: Mapping[str, Any]) -> None:

@@ -16,22 +16,13 @@ from dnaloom.core.text import as_cell, from_cell
 
 SEPARATORS = "\t,;| "
 TITLE_LINES = 50
+_DECIMAL = r"[+-]?(0M\d+|[\d.,\s']*M(\d\d?|\d{4,})|\d{4,}M\d+|\dM\d+[eE].+)"  # M cannot be parting thousands
 
 # Columns of our tables that hold names, which must not turn into numbers ("007") or missing values ("NA").
 _NAME_COLUMNS = (
-    *("file", "dataset", "sample", "name", "model", "a", "b", "example", "probe", "class", "tube"),
-    *(
-        "predicted",
-        "runner_up",
-        "backbone_predicted",
-        "pairs_predicted",
-        "measured",
-        "pixels",
-        "tested_on",
-        "species",
-        "motif",
-        "contig",
-    ),
+    *("file", "dataset", "sample", "name", "model", "a", "b", "example", "probe", "class", "tube", "codec"),
+    *("predicted", "runner_up", "backbone_predicted", "pairs_predicted", "measured", "pixels", "tested_on"),
+    *("species", "motif", "contig", "sha256"),
 )
 
 
@@ -64,13 +55,19 @@ def read_table(path: StrPath, required: Sequence[str], aliases: Mapping[str, str
 
 
 def to_numbers(path: StrPath, table: pd.DataFrame) -> NDArray[np.float64]:
-    """The cells of a table from `read_table`, which must all be finite numbers. A comma may be the decimal mark."""
+    """The cells of a table from `read_table`, which must all be finite numbers, with one decimal mark throughout."""
     cells = pd.Series(table.to_numpy().ravel(), dtype=object)
     numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, copy=True)
-    others = cells[np.isnan(numbers)]
-    # 1,234 could as well be thousands, unless some cell shows what the comma means.
-    if others.str.fullmatch(r"[+-]?(0,\d+|\d*,(\d\d?|\d{4,})|\d{4,},\d+|\d,\d+[eE].+)").any():
-        numbers[others.index] = pd.to_numeric(others.str.replace(",", "."), errors="coerce")
+    if np.isnan(numbers).any():
+        text = cells.str.replace("\N{MINUS SIGN}", "-")
+        # 1,234 could be either, unless some cell shows which mark is the decimal one. The other then parts thousands.
+        for mark, other in (",.", ".,"):
+            if text.str.fullmatch(_DECIMAL.replace("M", f"[{mark}]")).any():
+                grouped = text.str.fullmatch(rf"[+-]?[1-9]\d?\d?([{other}\s']\d{{3}})+([{mark}]\d*)?")
+                text = text.mask(grouped, text.str.replace(rf"[{other}\s']", "", regex=True))
+                text = text.mask(text.str.contains(other, regex=False), "").str.replace(mark, ".")
+                break
+        numbers = pd.to_numeric(text, errors="coerce").to_numpy(float)
     if len(wrong := np.flatnonzero(~np.isfinite(numbers))):
         row, column = divmod(int(wrong[0]), table.shape[1])
         cell = cells[wrong[0]]
@@ -117,7 +114,8 @@ def read_results(*paths: StrPath) -> pd.DataFrame:
         with open_text(path) as handle:
             names = dict.fromkeys(_NAME_COLUMNS, str)
             tables.append(pd.read_csv(handle, sep="\t", dtype=names, keep_default_na=False, na_values=[""]))
-    return _map_names(pd.concat(tables, ignore_index=True), from_cell)
+    filled = [table for table in tables if len(table)]  # an empty one would turn numbers into objects
+    return _map_names(pd.concat(filled or tables, ignore_index=True), from_cell)
 
 
 def _map_names(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:

@@ -20,27 +20,30 @@ class Claim:
     pipeline: str
     claim: str
     source: str
-    paper: Any  # a number, or one for each value of `by`
+    paper: Any  # a number, one for each value of `by`, or words
     format: str
     table: str
     column: str
-    tolerance: float
     size: str
     note: str
+    tolerance: float = 0
+    holds: str = ""
     where: str = ""
     by: str = ""
     better: str = "neither"
     full: str = ""
 
-    def verdict(self, ours: float, paper: float) -> str:
+    def verdict(self, values: Mapping[str, Any], paper: float) -> str:
+        if self.holds:
+            return "reproduced" if _is_true(self.holds, values) else "not reproduced"
+        ours = values[self.column]
         if abs(ours - paper) <= self.tolerance + 1e-9:
             return "reproduced"
         return "exceeded" if self.better == ("higher" if ours > paper else "lower") else "not reproduced"
 
     def shown(self, figures: Mapping[str, float]) -> str:
-        return ", ".join(
-            f"{self.format.format(x)} ({name})" if name else self.format.format(x) for name, x in figures.items()
-        )
+        texts = {name: x if isinstance(x, str) else self.format.format(x) for name, x in figures.items()}
+        return ", ".join(f"{text} ({name})" if name else text for name, text in texts.items())
 
 
 def read_claims(path: StrPath) -> list[Claim]:
@@ -64,20 +67,20 @@ def _rows(claim: Claim, table: pd.DataFrame | None) -> Iterator[dict[str, str]]:
     for name, rows in groups.items():
         values = _summarize(rows)
         ours = values[claim.column]
-        comparable = (
-            name in claimed
-            and pd.notna(ours)
-            and (not claim.full or pd.eval(claim.full, engine="python", local_dict=values))
-        )
+        comparable = name in claimed and pd.notna(ours) and (not claim.full or _is_true(claim.full, values))
         yield {
             "paper": claim.shown({name: claimed[name]} if name in claimed else absent or claimed),
             "ours": claim.shown({name: ours}) if pd.notna(ours) else "undefined",
             "size": claim.size.format(**values),
-            "verdict": claim.verdict(ours, claimed[name]) if comparable else NOT_RUN,
+            "verdict": claim.verdict(values, claimed[name]) if comparable else NOT_RUN,
             "note": claim.note.format(**values),
         }
     if absent and set(groups) <= set(claimed):
         yield {"paper": claim.shown(absent), "ours": "", "size": "", "verdict": NOT_RUN, "note": ""}
+
+
+def _is_true(condition: str, values: Mapping[str, Any]) -> bool:
+    return bool(pd.eval(condition, engine="python", local_dict=values))
 
 
 def _groups(claim: Claim, table: pd.DataFrame | None) -> dict[str, pd.DataFrame]:

@@ -1,10 +1,12 @@
 """How good strands are to synthesize and keep: GC, runs, hairpins, melting temperature and folding."""
 
+import numpy as np
 import pandas as pd
 from Bio.SeqUtils.MeltingTemp import Tm_NN
+from numpy.typing import NDArray
 
 from dnaloom.core.parallel import kernel
-from dnaloom.core.sequences import Bases, gc_fraction, longest_run, to_strings
+from dnaloom.core.sequences import Bases, gc_fraction, longest_run, reverse_complements, to_matrix, to_strings
 from dnaloom.thermo import Conditions
 
 # The paper gives neither minimum.
@@ -47,3 +49,27 @@ def score(strands: Bases) -> pd.DataFrame:
             "engine": engine.name,
         }
     )
+
+
+def score_equally(table: pd.DataFrame, pool: str, length: int) -> pd.DataFrame:
+    """The rows whose `sequence` has this length or more, cut to its middle and scored.
+
+    Rows that agree in the column `pool` are of one pool, where each strand meets the next in Eq. 8.
+    """
+    parts = []
+    for _, rows in table[table["sequence"].map(len) >= length].groupby(pool, sort=False):
+        pieces = [strand[(len(strand) - length) // 2 :][:length] for strand in rows["sequence"]]
+        scores = score(to_matrix(pieces, length)).assign(two_strand_mfe_kcal=two_strand_mfe(pieces))
+        parts.append(rows.reset_index(drop=True).assign(sequence=pieces).join(scores))
+    return pd.concat(parts) if parts else table[:0]
+
+
+def two_strand_mfe(strands: list[str]) -> NDArray[np.float64]:
+    """Eq. 8 for each strand u and the next one v: the least MFE of u with v, u with v', and u' with v'."""
+    from dnaloom.thermo.vienna import Vienna
+
+    if len(strands) < 2:
+        return np.full(len(strands), np.nan)
+    engine, mates = Vienna(FOLDING), reverse_complements(strands)
+    meetings = [(strands, strands), (strands, mates), (mates, mates)]
+    return np.min([engine.cofolding(list(zip(u, v[1:] + v[:1], strict=True))) for u, v in meetings], axis=0)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from io import BufferedReader, TextIOWrapper
 from itertools import chain, islice
 from operator import attrgetter
+from typing import Any
 
 import dnaio
 import numpy as np
@@ -29,9 +30,11 @@ def read_sequences(path: StrPath) -> Iterator[list[str]]:
         text = start.removeprefix(codecs.BOM_UTF8).lstrip()
         handle.read(len(start) - len(text))
         try:
-            if text[:1] in (b"@", b">"):
-                reader = dnaio.FastqReader(handle) if text[:1] == b"@" else dnaio.FastaReader(handle)
-                sequences: Iterator[str] = map(attrgetter("sequence"), reader)
+            if text[:1] == b"@":
+                sequences = _from_fastq(handle)
+            elif text[:1] == b">":
+                # dnaio's own records refuse a description that is not ASCII.
+                sequences = iter(dnaio.FastaReader(handle, sequence_class=lambda _name, bases, _qualities: bases))
             elif re.search(rb"(?i)\bsequence\b", text):
                 sequences = _from_table(path)
             else:
@@ -41,6 +44,14 @@ def read_sequences(path: StrPath) -> Iterator[list[str]]:
         except dnaio.FileFormatError as error:
             cause = " ".join(error.message.split())
             raise UserError(f"{path}{'' if error.line is None else f', line {error.line + 1}'}: {cause}") from None
+
+
+def _from_fastq(handle: Any) -> Iterator[Any]:
+    try:
+        yield from map(attrgetter("sequence"), dnaio.FastqReader(handle))
+    except dnaio.FastqFormatError as error:
+        if not re.search(r"final record was: '(\\[rn])*'", error.message):  # only empty lines were left
+            raise
 
 
 def _from_table(path: StrPath) -> Iterator[str]:
@@ -88,10 +99,15 @@ def read_strands(path: StrPath, longest: int = 1000) -> tuple[Bases, Integers]:
     return pad(bases, sizes), sizes
 
 
+def is_order_table(output: StrPath) -> bool:
+    """Whether a pool of this name is written as a vendor's table, and not as FASTA."""
+    return str(output).removesuffix(".gz").lower().endswith(".csv")
+
+
 def write_reads(path: StrPath, chunks: Iterable[tuple[Bases, Integers]]) -> int:
     """Write FASTA if the name says so, and otherwise FASTQ with even qualities. Returns the number of reads."""
     fasta = re.search(r"(?i)\.(fa|fasta|fna)(\.\w+)?$", str(path))
-    reads = chain.from_iterable(_to_text(rows, sizes) for rows, sizes in chunks)
+    reads = chain.from_iterable(to_text(rows, sizes) for rows, sizes in chunks)
     count = 0
     with create(path, "wb") as handle:
         while chunk := list(enumerate(islice(reads, CHUNK), count + 1)):
@@ -103,6 +119,6 @@ def write_reads(path: StrPath, chunks: Iterable[tuple[Bases, Integers]]) -> int:
     return count
 
 
-def _to_text(rows: Bases, sizes: Integers) -> list[bytes]:
+def to_text(rows: Bases, sizes: Integers) -> list[bytes]:
     text, width = rows.tobytes().translate(LETTERS.tobytes().ljust(256)), rows.shape[1]
     return [text[row * width : row * width + size] for row, size in enumerate(sizes.tolist())]

@@ -85,13 +85,13 @@ def simulate(
             raise UserError(f"{pool}: to replay this run, strands must have its length, {channel.length} nt")
         chunks = channel.reads_of(strands, rng)
     else:
-        chunks = _model_reads(strands, sizes, channel or Channel(), rng)
+        chunks = model_reads(strands, sizes, channel or Channel(), rng)
     ways = generator(seed, "orientation")
     turned = (facing(rows, n, 2 * np.arange(len(n)) + ways.integers(1 + both_ways, size=len(n))) for rows, n in chunks)
     return write_reads(output, progress(turned, "writing"))
 
 
-def _model_reads(strands: Bases, sizes: Integers, channel: Channel, rng: np.random.Generator) -> Iterator[Chunk]:
+def model_reads(strands: Bases, sizes: Integers, channel: Channel, rng: np.random.Generator) -> Iterator[Chunk]:
     if len(strands) * channel.coverage > packed.MOST_READS:
         raise UserError(f"that would be more than {packed.MOST_READS:,} reads; lower the coverage")
     molecules = channel.draw_reads(len(strands), rng)

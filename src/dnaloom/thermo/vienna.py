@@ -38,6 +38,12 @@ class Vienna(Engine):
         least, ensemble = np.array(results).reshape(-1, 2).T
         return least, ensemble
 
+    def cofolding(self, pairs: list[Pair]) -> Floats:
+        """The minimum free energy of each two strands together, pairs within either included, in kcal/mol."""
+        with _LOCK:
+            model = self._load()
+            return np.array([RNA.fold_compound(f"{a}&{b}", model).mfe()[1] for a, b in pairs])
+
     def _solve(self, pairs: list[Pair]) -> tuple[Floats, Floats]:
         with _LOCK:
             model = self._load()

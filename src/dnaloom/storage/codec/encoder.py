@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dnaloom.core.errors import UserError
-from dnaloom.core.files import StrPath, create, reading, refuse_overwrite
+from dnaloom.core.files import StrPath, create, plain_size, reading, refuse_overwrite
 from dnaloom.core.parallel import in_order, kernel
 from dnaloom.core.progress import progress
 from dnaloom.core.sequences import LETTERS, Bases
@@ -19,6 +19,7 @@ from dnaloom.storage.codec.layout import DIGEST_BYTES, Header, Integers, Layout,
 from dnaloom.storage.codec.planning import Expected, Plan, check_length, make_plan
 from dnaloom.storage.codec.tree import Code
 from dnaloom.storage.codec.words import Words, copy_bits, to_rows
+from dnaloom.storage.sequence_files import is_order_table
 
 
 def encode(
@@ -38,17 +39,14 @@ def encode(
     `length` and `density` leave out the primers. No strand has a motif of `avoid`, on either of its strands.
     """
     refuse_overwrite(output, [file])
-    with reading(file):
-        size = Path(file).stat().st_size
-    if not Path(file).is_file():
-        raise UserError(f"{file}: not a plain file; pack a folder with tar or zip first")
+    size = plain_size(file)
     check_length(length)
     rules = constraints.build(length, primers, avoid)
     plan = make_plan(
         size, length, density, Expected.given(error_rate=error_rate, dropout=dropout, coverage=coverage), rules
     )
     name = Path(output).name.removesuffix(".gz")
-    table = name.lower().endswith(".csv")
+    table = is_order_table(output)
     prefix = re.sub(r"[^A-Za-z0-9]+", "_", Path(name).stem)[:20].strip("_") or "strand"
     digest, digits = hashlib.sha256(), len(str(plan.strands))
 

@@ -41,12 +41,15 @@ class ReedSolomon:
             parity ^= table[symbols]
         return np.hstack([messages, parity])
 
+    def intact(self, words: Bytes) -> NDArray[np.bool_]:
+        return np.asarray((self.encode(words[:, : self.message])[:, : self.kept] == words).all(axis=1))
+
     def decode(self, words: Bytes) -> tuple[Bytes, NDArray[np.int64]]:
         """The messages of words of `kept` symbols, and how many symbols were mended: -1 where too many."""
         messages = words[:, : self.message].copy()
         mended = np.zeros(len(words), np.int64)
         erased = list(range(self.kept, self.length))
-        for row in np.flatnonzero((self.encode(messages)[:, : self.kept] != words).any(axis=1)):
+        for row in np.flatnonzero(~self.intact(words)):
             try:
                 message, word, _ = self._codec.decode(words[row].tobytes() + bytes(len(erased)), erase_pos=erased)
             except (ReedSolomonError, ZeroDivisionError):

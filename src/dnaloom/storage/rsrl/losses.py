@@ -16,9 +16,9 @@ LONGEST_STEM = 9  # of the smooth hairpin count
 SHARPNESS = 8.0
 
 
-def mask_mse(output: Tensor, planes: Tensor) -> Tensor:
-    """Eq. 3. The last 8 symbols are left to Reed-Solomon, as erasures."""
-    return (output - planes)[..., :LATENT].square().sum() / planes.numel()
+def mask_mse(output: Tensor, planes: Tensor, kept: int = LATENT) -> Tensor:
+    """Eq. 3. The symbols past `kept` are left to Reed-Solomon, as erasures."""
+    return (output - planes)[..., :kept].square().sum() / planes.numel()
 
 
 def indecision(raw: Tensor) -> Tensor:
@@ -36,15 +36,15 @@ def base_probabilities(latent: Tensor) -> Tensor:
     return (half_bytes @ table).reshape(-1, 4 * LATENT, 4)
 
 
-def gc_loss(strands: Tensor) -> Tensor:
-    """The mean of (GC - 1/2)², in units of what random strands score."""
+def gc_loss(strands: Tensor, literal: bool = False) -> Tensor:
+    """The mean of (GC - 1/2)², in units of what random strands score unless it is taken literally."""
     gc = (strands[..., C] + strands[..., G]).mean(dim=1)
-    return (gc - 0.5).square().mean() * 4 * strands.shape[1]
+    return (gc - 0.5).square().mean() * (1 if literal else 4 * strands.shape[1])
 
 
-def hairpin_loss(strands: Tensor) -> Tensor:
-    """The mean of the squared hairpin count, in units of what random strands score."""
-    return (smooth_hairpins(strands) / _random_hairpins(strands.shape[1])).square().mean()
+def hairpin_loss(strands: Tensor, literal: bool = False) -> Tensor:
+    """The mean of the squared hairpin count, in the same units."""
+    return (smooth_hairpins(strands) / (1 if literal else _random_hairpins(strands.shape[1]))).square().mean()
 
 
 def smooth_hairpins(strands: Tensor) -> Tensor:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from dnaloom.core.models import SavedModel
-from dnaloom.core.training import apply
+from dnaloom.core.seeds import generator
+from dnaloom.core.training import apply, device
 from dnaloom.storage.rsrl.codes import ROW_CODE, Bytes
 
 BLOCK_ROWS = 32
@@ -36,10 +37,25 @@ class Autoencoder(SavedModel):
         """56 latent bytes for each Reed-Solomon word of 64."""
         return _run(self.encoder, words)[0]
 
-    def expand(self, latent: Bytes) -> tuple[Bytes, NDArray[np.float32]]:
-        """Each row's 56 unmasked symbols, and its margin: how far its least certain bit is from flipping."""
+    def expand(self, latent: Bytes, kept: int = LATENT) -> tuple[Bytes, NDArray[np.float32]]:
+        """Each row's unmasked symbols, and its margin: how far its least certain bit is from flipping."""
         symbols, margins = _run(self.decoder, latent)
-        return symbols[:, :LATENT], margins[:, :LATENT].min(axis=1)
+        return symbols[:, :kept], margins[:, :kept].min(axis=1)
+
+
+class Scrambler:
+    """The control for the network: rows are only XORed with random bytes. It takes whole chunks, in order."""
+
+    identity = b"scramble"
+
+    def compress(self, words: Bytes) -> Bytes:
+        return words[:, :LATENT] ^ generator(0, "scrambler").integers(0, 256, (len(words), LATENT), np.uint8)
+
+    def expand(self, latent: Bytes, kept: int = LATENT) -> tuple[Bytes, NDArray[np.float32]]:
+        return self.compress(latent), np.ones(len(latent), np.float32)
+
+
+Network = Autoencoder | Scrambler
 
 
 def _transformer() -> nn.Module:
@@ -57,6 +73,7 @@ def to_planes(rows: Bytes) -> Tensor:
 def _run(network: nn.Module, rows: Bytes) -> tuple[Bytes, NDArray[np.float32]]:
     """The network's output as bytes, with the least magnitude among each byte's bits."""
     planes = to_planes(rows).to(next(network.parameters()).dtype)
-    output = apply(network, planes, batch=64).float().unflatten(0, (-1, 8))
+    # A CPU is quickest on what fits its cache, and a GPU on all at once.
+    output = apply(network, planes, batch=64 if device().type == "cpu" else len(planes)).float().unflatten(0, (-1, 8))
     symbols = np.packbits((output > 0).numpy(), axis=1).reshape(-1, output.shape[-1])
     return symbols[: len(rows)], output.abs().amin(dim=1).flatten(0, 1).numpy()[: len(rows)]

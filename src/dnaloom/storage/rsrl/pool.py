@@ -1,21 +1,23 @@
 """The RSRL pool format, version 1: between a file and its indexed strands. docs/rsrl.md specifies it."""
 
 import hashlib
+import os
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, starmap
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dnaloom.core.errors import UserError
-from dnaloom.core.fasta import read_fasta, write_fasta
-from dnaloom.core.files import StrPath, atomic, reading
-from dnaloom.core.sequences import to_matrix, to_strings
+from dnaloom.core.files import StrPath, atomic, create, plain_size, reading, refuse_overwrite
+from dnaloom.core.progress import progress
+from dnaloom.core.sequences import reverse_complement, to_matrix, to_strings
 from dnaloom.storage.rsrl.codes import INDEX_CODE, ROW_CODE, Bytes, bases_to_bytes, bytes_to_bases
-from dnaloom.storage.rsrl.network import BLOCK_ROWS, Autoencoder
+from dnaloom.storage.rsrl.network import BLOCK_ROWS, Network
+from dnaloom.storage.sequence_files import is_order_table, read_sequences
 
 MAGIC, VERSION = b"RSR", 1
 HEADER = struct.Struct(">3sB8sI32s")  # magic, version, model, file size, SHA-256
@@ -38,6 +40,12 @@ class Encoded:
     plain_rows: int  # rows that failed the proof, and so bypass the network
     model: str
 
+    def __str__(self) -> str:
+        return (
+            f"{self.bytes:,} bytes in {self.strands:,} strands of {STRAND_NT} nt, of which {self.plain_rows:,} bypass "
+            f"the network.\nKeep the model {self.model}: no other can read them. Every strand must be read back."
+        )
+
 
 @dataclass(frozen=True)
 class Decoded:
@@ -45,8 +53,14 @@ class Decoded:
     mended_rows: int
     most_mended: int  # symbols in one row; Reed-Solomon can mend 4
 
+    def __str__(self) -> str:
+        return (
+            f"Decoded {self.reads:,} reads; the file's hash matches. Mended {self.mended_rows:,} rows, "
+            f"with at most {self.most_mended} of the 4 symbols that a row can spare."
+        )
 
-def write_rows(model: Autoencoder, rows: Bytes) -> tuple[Bytes, NDArray[np.bool_]]:
+
+def write_rows(model: Network, rows: Bytes) -> tuple[Bytes, NDArray[np.bool_]]:
     """The 56 bytes to store for each row of 48, and which of the rows are plain.
 
     A row is proved if the decoder returns all its symbols, every bit by MARGIN. Any other row is
@@ -66,55 +80,66 @@ def write_rows(model: Autoencoder, rows: Bytes) -> tuple[Bytes, NDArray[np.bool_
     return stored, plain
 
 
-def encode(file: StrPath, output: StrPath, model: Autoencoder) -> Encoded:
-    """Write the file's strands as FASTA."""
+def encode(file: StrPath, output: StrPath, model: Network) -> Encoded:
+    """Write the file's strands to `output`: a table of names and sequences if it is named .csv, else FASTA."""
+    refuse_overwrite(output, [file])
+    if (size := plain_size(file)) > LARGEST_FILE:
+        raise UserError(f"{file}: RSRL takes files of up to {LARGEST_FILE // 10**6} MB")
     with reading(file), Path(file).open("rb") as handle:
-        content = b"" if Path(file).stat().st_size > LARGEST_FILE else handle.read()
-        if handle.read(1):
-            raise UserError(f"{file}: RSRL takes files of up to {LARGEST_FILE // 10**6} MB")
-    header = HEADER.pack(MAGIC, VERSION, model.identity, len(content), hashlib.sha256(content).digest())
-    rows = _to_rows(content)
-    plain_rows = 0
-
-    def strands() -> Iterator[str]:
-        nonlocal plain_rows
-        yield from _to_strands(0, ROW_CODE.encode(_to_rows(header))[:, : ROW_CODE.kept], np.ones(1, bool))
-        for start in range(0, len(rows), CHUNK_ROWS):
-            stored, plain = write_rows(model, rows[start : start + CHUNK_ROWS])
-            plain_rows += int(plain.sum())
-            yield from _to_strands(1 + start, stored, plain)
-
-    write_fasta(output, ((f"rsrl_{index}", strand) for index, strand in enumerate(strands())))
-    return Encoded(len(content), 1 + len(rows), plain_rows, model.identity.hex())
+        sha256 = hashlib.file_digest(handle, "sha256").digest()
+    header = ROW_CODE.encode(to_rows(HEADER.pack(MAGIC, VERSION, model.identity, size, sha256)))
+    record, strands, plain_rows = "rsrl_{},{}\n" if is_order_table(output) else ">rsrl_{}\n{}\n", 0, -1
+    chunks = (write_rows(model, rows) for rows in _read_rows(file, sha256))
+    with create(output) as pool:
+        pool.write("name,sequence\n" if is_order_table(output) else "")
+        for stored, plain in chain([(header[:, : ROW_CODE.kept], np.ones(1, bool))], progress(chunks, "writing")):
+            pool.writelines(starmap(record.format, enumerate(_to_strands(strands, stored, plain), strands)))
+            strands, plain_rows = strands + len(stored), plain_rows + int(plain.sum())
+    return Encoded(size, strands, plain_rows, model.identity.hex())
 
 
-def decode(reads: StrPath, output: StrPath, model: Autoencoder) -> Decoded:
-    """Write the exact file from a FASTA of its reads in any order, or raise UserError and write nothing."""
-    indices, flags, payloads = _parse_reads(sequence for _, sequence in read_fasta(reads))
+def decode(reads: StrPath | Sequence[StrPath], output: StrPath, model: Network) -> Decoded:
+    """Write the exact file from its reads, in any order and either way round, or raise UserError and write nothing."""
+    paths = [reads] if isinstance(reads, str | os.PathLike) else list(reads)
+    refuse_overwrite(output, paths)
+    place = ", ".join(map(str, paths))
+    parts = [_parse_reads(chunk) for chunk in chain([[]], *map(read_sequences, paths))]
+    indices, flags, payloads = map(np.concatenate, zip(*parts, strict=True))
+    del parts
     found, plain, stored = _vote(indices, flags, payloads)
-    size, sha256 = _read_header(reads, stored[found == 0], model)
+    size, sha256 = _read_header(place, stored[found == 0], model)
     count = -(-size // ROW_CODE.message)
     wanted = (found >= 1) & (found <= count)
     if missing := count - int(wanted.sum()):
-        raise UserError(f"{reads}: {missing} of {count + 1} strands are missing, and RSRL needs them all")
+        raise UserError(f"{place}: {missing} of {count + 1} strands are missing, and RSRL needs them all")
     words, plain = stored[wanted], plain[wanted]
     for start in range(0, count, CHUNK_ROWS):
         part = slice(start, start + CHUNK_ROWS)
         words[part] = np.where(plain[part, None], words[part], model.expand(words[part])[0])
     rows, mended = ROW_CODE.decode(words)
     if failed := int((mended < 0).sum()):
-        raise UserError(f"{reads}: {failed} of {count} rows have more errors than Reed-Solomon can mend")
+        raise UserError(f"{place}: {failed} of {count} rows have more errors than Reed-Solomon can mend")
     content = rows.tobytes()[:size]
     if hashlib.sha256(content).digest() != sha256:
-        raise UserError(f"{reads}: the result does not match the pool's hash; the reads are damaged or mixed")
+        raise UserError(f"{place}: the result does not match the pool's hash; the reads are damaged or mixed")
     with atomic(output) as scratch:
         scratch.write_bytes(content)
     return Decoded(len(indices), int((mended > 0).sum()), int(mended.max(initial=0)))
 
 
-def _to_rows(content: bytes) -> Bytes:
+def to_rows(content: bytes) -> Bytes:
     padded = content + bytes(-len(content) % ROW_CODE.message)
     return np.frombuffer(padded, np.uint8).reshape(-1, ROW_CODE.message)
+
+
+def _read_rows(file: StrPath, sha256: bytes) -> Iterator[Bytes]:
+    digest = hashlib.sha256()
+    with reading(file), Path(file).open("rb") as handle:
+        while content := handle.read(CHUNK_ROWS * ROW_CODE.message):
+            digest.update(content)
+            yield to_rows(content)
+    if digest.digest() != sha256:
+        raise UserError(f"{file}: changed while it was being read")
 
 
 def _to_strands(first: int, stored: Bytes, plain: NDArray[np.bool_]) -> list[str]:
@@ -123,14 +148,17 @@ def _to_strands(first: int, stored: Bytes, plain: NDArray[np.bool_]) -> list[str
     return to_strings(bytes_to_bases(np.hstack([index, stored])))
 
 
-def _parse_reads(sequences: Iterable[str]) -> tuple[NDArray[np.int64], Bytes, Bytes]:
+def _parse_reads(sequences: list[str]) -> tuple[NDArray[np.int64], Bytes, Bytes]:
     """The index, plain flag and payload of each read that has the right length and a readable index."""
-    whole = (sequence for sequence in sequences if len(sequence) == STRAND_NT)
-    parts = [np.zeros((0, STRAND_NT // 4), np.uint8)]
-    while chunk := list(islice(whole, CHUNK_ROWS)):
-        parts.append(bases_to_bytes(to_matrix(chunk, STRAND_NT)))
-    reads = np.vstack(parts)
-    index, mended = INDEX_CODE.decode(reads[:, : INDEX_CODE.kept])
+    bases = to_matrix((sequence for sequence in sequences if len(sequence) == STRAND_NT), STRAND_NT)
+    reads, turned = bases_to_bytes(bases), bases_to_bytes(reverse_complement(bases))
+    head = np.s_[:, : INDEX_CODE.kept]
+    # Mending is slow, so an index that is whole from the other end settles the direction first.
+    backward = INDEX_CODE.intact(turned[head]) & ~INDEX_CODE.intact(reads[head])
+    reads[backward] = turned[backward]
+    index, mended = INDEX_CODE.decode(reads[head])
+    reads[mended < 0] = turned[mended < 0]
+    index[mended < 0], mended[mended < 0] = INDEX_CODE.decode(turned[mended < 0][head])
     fields = ((index[mended >= 0] @ np.array([1 << 16, 1 << 8, 1])) * _UNSPREAD - 1) % (1 << 24)
     return fields >> 1, (fields & 1).astype(np.uint8), reads[mended >= 0, INDEX_CODE.kept :]
 
@@ -149,13 +177,13 @@ def _vote(
     return found, majority[:, 0].astype(bool), majority[:, 1:]
 
 
-def _read_header(reads: StrPath, stored: Bytes, model: Autoencoder) -> tuple[int, bytes]:
+def _read_header(place: str, stored: Bytes, model: Network) -> tuple[int, bytes]:
     rows, mended = ROW_CODE.decode(stored)
     if not len(rows) or mended[0] < 0 or not rows.tobytes().startswith(MAGIC):
-        raise UserError(f"{reads}: found no readable header strand of an RSRL pool")
+        raise UserError(f"{place}: found no readable header strand of an RSRL pool")
     _, version, identity, size, sha256 = HEADER.unpack(rows.tobytes())
     if version > VERSION:
-        raise UserError(f"{reads}: RSRL pool version {version} needs a newer dnaloom")
+        raise UserError(f"{place}: RSRL pool version {version} needs a newer dnaloom")
     if identity != model.identity:
-        raise UserError(f"{reads}: this pool needs the model {identity.hex()}, not {model.identity.hex()}")
+        raise UserError(f"{place}: this pool needs the model {identity.hex()}, not {model.identity.hex()}")
     return size, sha256

@@ -9,11 +9,11 @@ import numpy as np
 from torch import Tensor
 
 from dnaloom.core.errors import UserError
-from dnaloom.core.files import StrPath, reading
+from dnaloom.core.files import StrPath, plain_size, reading
 from dnaloom.core.training import device, optimize, seed_torch, straight_through
 from dnaloom.storage.rsrl import losses
 from dnaloom.storage.rsrl.codes import ROW_CODE, Bytes
-from dnaloom.storage.rsrl.network import BLOCK_ROWS, Autoencoder, to_planes
+from dnaloom.storage.rsrl.network import BLOCK_ROWS, LATENT, Autoencoder, to_planes
 from dnaloom.storage.rsrl.pool import MOST_PLAIN, write_rows
 
 log = logging.getLogger(__name__)
@@ -34,52 +34,74 @@ class Training:
     beta: float = 0.058
 
 
+@dataclass(frozen=True)
+class Recipe:
+    """What the ablations vary."""
+
+    kept: int = LATENT  # the symbols that the mask leaves
+    scale: float | None = BIOLOGICAL_SCALE  # None takes the paper's weights literally
+    early: bool = False  # the biological losses act from the first step
+
+
 def train(files: Sequence[StrPath], training: Training, seed: int) -> Autoencoder:
     """A model that serves any file. Only the biological losses see these files."""
     rng = seed_torch(seed, "rsrl")
-    blocks = [block for file in files for block in _sample_blocks(file, rng)]
+    blocks = [block for file in files for block in sample_blocks(file, rng)]
     for attempt in range(ATTEMPTS):
-        model = _learn_reconstruction(training, seed_torch(seed, "rsrl", attempt))
+        model = learn_reconstruction(blocks, training, Recipe(), seed_torch(seed, "rsrl", attempt))
         if (plain := _plain_share(model, blocks, rng)) <= MOST_PLAIN:
             break
     else:
         raise UserError(f"RSRL training: {plain:.1%} of rows do not decode: it has not converged; raise steps")
-
-    def loss(_: float) -> Tensor:
-        reconstruction, latent = _reconstruct(model, _batch(blocks, rng), firmness=1)
-        strands = losses.base_probabilities(latent)
-        some = strands[rng.choice(len(strands), HAIRPIN_STRANDS, replace=False).tolist()]
-        stability = losses.gc_loss(strands) + training.beta * losses.hairpin_loss(some)
-        return reconstruction + training.alpha * BIOLOGICAL_SCALE * stability
-
-    optimize(model.train().parameters(), loss, training.biological_steps, training.learning_rate / 20)
+    learn_stability(model, blocks, training, Recipe(), rng)
     if (plain := _plain_share(model, blocks, rng)) > MOST_PLAIN:
         raise UserError(f"RSRL training: the GC and hairpin losses spoiled {plain:.1%} of rows; lower alpha")
     return model
 
 
-def _learn_reconstruction(training: Training, rng: np.random.Generator) -> Autoencoder:
+def learn_reconstruction(
+    blocks: list[Bytes], training: Training, recipe: Recipe, rng: np.random.Generator
+) -> Autoencoder:
     model = Autoencoder().to(device())
 
     def loss(progress: float) -> Tensor:
         # Firm bits come late, so that two of them do not settle on the same input.
-        return _reconstruct(model, _batch([], rng), firmness=progress**3)[0]
+        value, latent = _reconstruct(model, _batch(blocks if recipe.early else [], rng), progress**3, recipe)
+        return value + _instability(latent, training, recipe, rng) if recipe.early else value
 
     optimize(model.parameters(), loss, training.steps, training.learning_rate)
     return model
 
 
-def _reconstruct(model: Autoencoder, rows: Bytes, firmness: float) -> tuple[Tensor, Tensor]:
+def learn_stability(
+    model: Autoencoder, blocks: list[Bytes], training: Training, recipe: Recipe, rng: np.random.Generator
+) -> None:
+    def loss(_: float) -> Tensor:
+        value, latent = _reconstruct(model, _batch(blocks, rng), 1, recipe)
+        return value if recipe.scale == 0 else value + _instability(latent, training, recipe, rng)
+
+    optimize(model.train().parameters(), loss, training.biological_steps, training.learning_rate / 20)
+
+
+def _reconstruct(model: Autoencoder, rows: Bytes, firmness: float, recipe: Recipe) -> tuple[Tensor, Tensor]:
     """The loss of a round trip through hard latent bits, and those bits."""
     planes = to_planes(ROW_CODE.encode(rows)).to(device())
     raw = model.encoder(planes)
     latent = straight_through(raw.sign(), raw.tanh())
-    return losses.mask_mse(model.decoder(latent), planes) + firmness * losses.indecision(raw), latent
+    return losses.mask_mse(model.decoder(latent), planes, recipe.kept) + firmness * losses.indecision(raw), latent
 
 
-def _sample_blocks(file: StrPath, rng: np.random.Generator) -> list[Bytes]:
+def _instability(latent: Tensor, training: Training, recipe: Recipe, rng: np.random.Generator) -> Tensor:
+    """Eq. 6, with its weight in the whole loss."""
+    strands, literal = losses.base_probabilities(latent), recipe.scale is None
+    some = strands[rng.choice(len(strands), HAIRPIN_STRANDS, replace=False).tolist()]
+    both = losses.gc_loss(strands, literal) + training.beta * losses.hairpin_loss(some, literal)
+    return training.alpha * (recipe.scale or 1) * both
+
+
+def sample_blocks(file: StrPath, rng: np.random.Generator) -> list[Bytes]:
+    count = -(-plain_size(file) // BLOCK_BYTES)
     with reading(file), Path(file).open("rb") as handle:
-        count = -(-Path(file).stat().st_size // BLOCK_BYTES)
         blocks = []
         for block in rng.choice(count, min(count, BLOCKS_PER_FILE), replace=False):
             handle.seek(block * BLOCK_BYTES)

@@ -1,0 +1,56 @@
+"""What a result was made from: the versions that each job ran with, and the checksums of the inputs."""
+
+import hashlib
+import json
+import platform
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from dnaloom import __version__
+from dnaloom.core.files import StrPath, create, reading
+from dnaloom.core.sources import ROOT
+
+RECORD = ".versions.json"
+LIBRARIES = ("numpy", "numba", "pandas", "sklearn", "torch", "transformers", "peft", "RNA", "nupack", "Bio")
+
+
+def record_job(log: StrPath, outputs: Iterable[StrPath]) -> None:
+    """Beside the log. Each job keeps its own, since jobs may run months apart and in different environments."""
+    versions = {"dnaloom": __version__, "Python": platform.python_version()}
+    versions |= {name: str(getattr(sys.modules[name], "__version__", "")) for name in LIBRARIES if name in sys.modules}
+    if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
+        versions["GPU"] = torch.cuda.get_device_name()
+    with create(Path(log).with_suffix(RECORD)) as handle:
+        json.dump({"outputs": list(map(str, outputs)), "versions": versions}, handle)
+
+
+def versions_used(logs: StrPath) -> dict[str, list[str]]:
+    """Over the jobs whose outputs are still there."""
+    used = defaultdict(set)
+    for path in Path(logs).rglob(f"[!.]*{RECORD}"):
+        record = json.loads(path.read_text(encoding="utf-8"))
+        if any(Path(output).exists() for output in record["outputs"]):
+            for name, version in record["versions"].items():
+                used[name].add(version)
+    return {name: sorted(used[name]) for name in ("dnaloom", "Python", *LIBRARIES, "GPU") if name in used}
+
+
+def write_checksums(paths: Iterable[StrPath], output: StrPath) -> None:
+    """A file's is what `sha256sum` prints. A folder's is that of its files' sums and names, in order."""
+    import pandas as pd
+
+    from dnaloom.core.tables import write_results
+
+    rows = [(str(path).removeprefix(f"{ROOT}/"), _sha256(Path(path))) for path in paths]
+    write_results(output, pd.DataFrame(rows, columns=["file", "sha256"]))
+
+
+def _sha256(path: Path) -> str:
+    if path.is_dir():
+        files = sorted(file for file in path.rglob("*") if file.is_file() and file.name != ".snakemake_timestamp")
+        listing = "".join(f"{_sha256(file)}  {file.relative_to(path)}\n" for file in files)
+        return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()
+    with reading(path), path.open("rb") as handle:
+        return hashlib.file_digest(handle, "sha256").hexdigest()

@@ -1,0 +1,17 @@
+# Submits each job to Slurm. Add your cluster's names at the end.
+executor: slurm
+jobs: 100
+cores: 10000 # over all jobs, and not those of the node that submits them
+local-cores: 2
+latency-wait: 60
+retries: 2 # each doubles a job's memory and time
+keep-going: true
+rerun-incomplete: true
+scheduler: greedy
+
+# default-resources:
+#   slurm_account: my_account
+#   slurm_partition: my_partition
+# set-resources:
+#   methylation_train:
+#     slurm_partition: my_gpu_partition
