@@ -10,6 +10,7 @@ dependencies:
   - pyyaml
   - jinja2
   - numba>=0.61
+  - biopython>=1.83
   - safetensors>=0.4
   - scikit-learn>=1.4
   - pillow>=10.1

@@ -16,4 +16,4 @@ dependencies:
   - pillow>=10.1
   - rapidfuzz>=3
   - pip
-  - pip: [reedsolo==1.7.0]
+  - pip: [dnaio>=1.2, reedsolo==1.7.0]

@@ -72,6 +72,15 @@
   note: "The verdict is on the effect, not its size. Bytes right: {bytes_right:.1%}."
 
 - <<: *ablation
+  claim: Without the mask, Reed-Solomon has fewer corrections left for the channel
+  source: RSRL, Fig. 2
+  paper: fewer
+  format: "{:+.1f} a row"
+  column: spare_symbols_change
+  holds: spare_symbols_change + 2 * spare_symbols_change_se < 0
+  note: A masked symbol is an erasure, at half the cost of an error. Without the mask {spare_symbols:.1f} are left.
+
+- <<: *ablation
   claim: The biological losses leave fewer hairpins
   source: RSRL, Table 1
   paper: fewer

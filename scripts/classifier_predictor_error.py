@@ -1,7 +1,7 @@
-from dnaloom.classifier.paper import steps
+from dnaloom.classifier.paper import pairs
 from dnaloom.core.jobs import job
 
 with job(snakemake):
-    steps.describe_predictor(
+    pairs.describe_predictor(
         snakemake.wildcards.dataset, snakemake.input.balanced, snakemake.input.check, snakemake.output.error
     )

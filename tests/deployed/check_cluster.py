@@ -25,11 +25,11 @@ def test_the_tiny_config_finishes_with_its_shards_as_jobs(tiny_project, tmp_path
     subprocess.run([*cluster, *run, *OPTIONS], cwd=project, check=True)
     assert (project / "results/report.html").exists()
 
-    jobs = (state / "finished.txt").read_text().splitlines()
-    assert all("JobState=COMPLETED" in job for job in jobs)
+    jobs = [line.split() for line in (state / "jobs.txt").read_text().splitlines()]
+    assert {status for _, status, _ in jobs} == {"COMPLETED"}
     [log] = project.glob(".snakemake/log/*")
     submitted = re.findall(r"SLURM jobid (\d+) \(log: \S*/rule_(\w+)", log.read_text())
-    with_gpu = {job.split()[0].removeprefix("JobId=") for job in jobs if "gres/gpu=1" in job}
+    with_gpu = {number for number, _, resources in jobs if "gpu" in resources}
     rules = [rule for _, rule in submitted]
     assert (rules.count("classifier_dry_lab"), rules.count("methylation_scan_shard")) == (4, 2)
     assert "gather" not in rules

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # slurm.sh FOLDER COMMAND...
-# Runs the command beside a Slurm of one node with one fake GPU, whose state is in the folder.
+# Runs the command beside a Slurm of one node with one fake GPU, and lists its jobs in FOLDER/jobs.txt.
 # Call it under `unshare --net --mount`: jobs then have no network, and the machine's own Slurm is left alone.
 set -euo pipefail
 state=$1 node=$(hostname -s)
@@ -29,13 +29,10 @@ SlurmctldHost=$node(127.0.0.1)
 NodeName=$node NodeAddr=127.0.0.1 CPUs=4 RealMemory=20000 Gres=gpu:1
 PartitionName=all Nodes=$node Default=YES
 GresTypes=gpu
-AccountingStorageTRES=gres/gpu
 SlurmdParameters=config_overrides
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
-JobCompType=jobcomp/filetxt
-JobCompLoc=$state/finished.txt
 MinJobAge=3600
 AuthInfo=socket=$state/munge
 StateSaveLocation=$state/controller
@@ -56,3 +53,4 @@ slurmctld -D &>"$state/controller.log" &
 slurmd -D &>"$state/node.log" &
 await 'sinfo --noheader --format %t 2>/dev/null | grep -qx idle'
 "$@"
+squeue --states all --noheader --Format JobID,State,tres-per-job >"$state/jobs.txt"

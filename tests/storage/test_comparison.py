@@ -145,6 +145,6 @@ def test_gains_are_taken_within_a_repeat():
         for variant, factor in {"full": 0.9 - 0.1 * repeat, "no biology": 1, "scrambled": 0.5}.items()
         for strand in (-1, 1)
     ]
-    full = tables.by_variant(pd.DataFrame(rows).assign(bytes_right=1, rows_failed=0, rows_inexact=0)).iloc[0]
+    full = tables.by_variant(pd.DataFrame(rows).assign(bytes_right=1, rows_failed=0, spare_symbols=0)).iloc[0]
     found = full[["hairpins_change", "hairpins_change_se", "hairpins_against_scrambled", "tm_gain"]].tolist()
     assert found == pytest.approx([-0.15, 0.05, 0.7, -25])

@@ -1,4 +1,4 @@
-"""Pairs of strands to teach the predictor: drawing them, labelling them in shards, and balancing them."""
+"""The predictor's pairs of strands: drawing them, labelling them in shards, balancing them, and scoring it on them."""
 
 import numpy as np
 import pandas as pd
@@ -44,6 +44,19 @@ def balance(labelled: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
     shuffled = labelled.sample(frac=1, random_state=generator(seed, "balance"))
     bins = shuffled.groupby(np.minimum(shuffled["yield"] * YIELD_BINS // 1, YIELD_BINS - 1))
     return bins.head(min(bins.size().min(), most // bins.ngroups)).sort_index()
+
+
+def describe_predictor(dataset: str, balanced: StrPath, check: StrPath, output: StrPath) -> None:
+    held_out = read_results(check)
+    row = {
+        "dataset": dataset,
+        "random_pairs": len(read_results(balanced)),
+        "held_out_pairs": len(held_out),
+        "mean_error": (held_out["estimate"] - held_out["yield"]).abs().mean(),
+        "predictor_r2": held_out["estimate"].corr(held_out["yield"]) ** 2,
+        "edit_distance_r2": held_out["edit_distance"].corr(held_out["yield"]) ** 2,
+    }
+    write_results(output, pd.DataFrame([row]))
 
 
 def _blocks(count: int, rng: np.random.Generator) -> NDArray[np.bool_]:

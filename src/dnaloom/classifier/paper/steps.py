@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from dnaloom.classifier.examples import DataSet
 from dnaloom.classifier.paper import encoder, lenet, pairs, predictor
@@ -26,19 +25,6 @@ def train_predictor(
     model, held_out = predictor.train(read_results(*labelled), training, seed)
     model.save(output)
     write_results(check, held_out)
-
-
-def describe_predictor(dataset: str, balanced: StrPath, check: StrPath, output: StrPath) -> None:
-    held_out = read_results(check)
-    row = {
-        "dataset": dataset,
-        "random_pairs": len(read_results(balanced)),
-        "held_out_pairs": len(held_out),
-        "mean_error": (held_out["estimate"] - held_out["yield"]).abs().mean(),
-        "predictor_r2": held_out["estimate"].corr(held_out["yield"]) ** 2,
-        "edit_distance_r2": held_out["edit_distance"].corr(held_out["yield"]) ** 2,
-    }
-    write_results(output, pd.DataFrame([row]))
 
 
 def train_encoder(

@@ -66,7 +66,7 @@ def by_channel(trials: pd.DataFrame) -> pd.DataFrame:
 def by_variant(strands: pd.DataFrame) -> pd.DataFrame:
     """Table 2, as means over the repeats. Each gain is taken within a repeat, and has its standard error."""
     keys = ["variant", "repeat"]
-    losses = strands.groupby(keys, sort=False)[["bytes_right", "rows_failed", "rows_inexact"]].first()
+    losses = strands.groupby(keys, sort=False)[["bytes_right", "rows_failed", "spare_symbols"]].first()
     runs = losses.join(_spread(strands, keys).set_index(keys))
     plain, scrambled = runs.loc["no biology"], runs.loc["scrambled"]
 
@@ -76,6 +76,7 @@ def by_variant(strands: pd.DataFrame) -> pd.DataFrame:
     gains = pd.DataFrame(
         {
             "rows_failed_change": runs["rows_failed"].sub(runs.loc["full"]["rows_failed"], level="repeat"),
+            "spare_symbols_change": runs["spare_symbols"].sub(runs.loc["full"]["spare_symbols"], level="repeat"),
             "mfe_gain": relative("two_strand_mfe_kcal", plain),
             "tm_gain": runs["tm_celsius"].sub(plain["tm_celsius"], level="repeat"),
             "tm_sd_change": relative("tm_celsius_sd", plain),

@@ -18,7 +18,6 @@ from dnaloom.storage.sequence_files import flatten, pad, to_text
 from dnaloom.storage.simulation import model_reads
 
 IDENTICAL, WRONG = "identical", "wrong bytes"
-REPEATED_UNDER_S = 5  # a short job runs twice, since the first call also loads code
 
 Result = TypeVar("Result")
 
@@ -83,8 +82,9 @@ def _read_back(reader: Process, pool: list[str], data: bytes, channel: Channel, 
 
 
 def _timed(call: Callable[..., tuple[Result, float]], *arguments: object) -> tuple[Result, float]:
+    """The quicker of two calls, since the first may load or compile code."""
     result, seconds = call(*arguments)
-    return result, min(seconds, call(*arguments)[1]) if seconds < REPEATED_UNDER_S else seconds
+    return result, min(seconds, call(*arguments)[1])
 
 
 def _describe(pool: list[str], size: int) -> dict[str, float]:

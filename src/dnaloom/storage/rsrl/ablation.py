@@ -41,7 +41,7 @@ def ablate(files: Sequence[StrPath], training: Training, strands: int, seed: int
     blocks = [block for file in files for block in sample_blocks(file, rng)]
     if not blocks:
         raise UserError("the ablations need a file that is not empty")
-    words = ROW_CODE.encode(np.concatenate(blocks).reshape(-1, ROW_CODE.message))
+    words = ROW_CODE.encode(np.vstack(blocks))
     drawn = rng.permutation(len(words))[:strands]
     parts = []
     for name, model, kept in [*_models(blocks, training, seed, repeat), (CONTROL, Scrambler(), LATENT)]:
@@ -52,11 +52,11 @@ def ablate(files: Sequence[StrPath], training: Training, strands: int, seed: int
 
 
 def losses_of(words: Bytes, symbols: Bytes) -> dict[str, float]:
-    """What Reed-Solomon leaves wrong. The symbols that are lacking are erasures, at half the cost of an error."""
+    """What Reed-Solomon leaves wrong, and how many more symbols it could mend. A masked symbol costs half of one."""
     wrong = symbols != words[:, : symbols.shape[1]]
-    failed = 2 * wrong.sum(axis=1) + WIDTH - symbols.shape[1] > WIDTH - ROW_CODE.message
-    lost = wrong[:, : ROW_CODE.message] & failed[:, None]
-    return {"bytes_right": 1 - lost.mean(), "rows_failed": failed.mean(), "rows_inexact": wrong.any(axis=1).mean()}
+    spare = (symbols.shape[1] - ROW_CODE.message) // 2 - wrong.sum(axis=1)
+    lost = wrong[:, : ROW_CODE.message] & (spare < 0)[:, None]
+    return {"bytes_right": 1 - lost.mean(), "rows_failed": (spare < 0).mean(), "spare_symbols": spare.clip(0).mean()}
 
 
 def network_size() -> pd.DataFrame:

@@ -14,7 +14,7 @@ from dnaloom.core.training import device, optimize, seed_torch, straight_through
 from dnaloom.storage.rsrl import losses
 from dnaloom.storage.rsrl.codes import ROW_CODE, Bytes
 from dnaloom.storage.rsrl.network import BLOCK_ROWS, LATENT, Autoencoder, to_planes
-from dnaloom.storage.rsrl.pool import MOST_PLAIN, write_rows
+from dnaloom.storage.rsrl.pool import MOST_PLAIN, to_rows, write_rows
 
 log = logging.getLogger(__name__)
 
@@ -100,12 +100,13 @@ def _instability(latent: Tensor, training: Training, recipe: Recipe, rng: np.ran
 
 
 def sample_blocks(file: StrPath, rng: np.random.Generator) -> list[Bytes]:
+    """Each as rows. A file's last block may have fewer than the others."""
     count = -(-plain_size(file) // BLOCK_BYTES)
     with reading(file), Path(file).open("rb") as handle:
         blocks = []
         for block in rng.choice(count, min(count, BLOCKS_PER_FILE), replace=False):
             handle.seek(block * BLOCK_BYTES)
-            blocks.append(np.frombuffer(handle.read(BLOCK_BYTES).ljust(BLOCK_BYTES, b"\0"), np.uint8))
+            blocks.append(to_rows(handle.read(BLOCK_BYTES)))
     return blocks
 
 
@@ -114,7 +115,7 @@ def _batch(blocks: list[Bytes], rng: np.random.Generator) -> Bytes:
     shape = (BLOCK_ROWS, ROW_CODE.message)
     ones = rng.beta(0.3, 0.3, 8)  # the share of set bits in each plane
     lopsided = np.packbits(rng.random((*shape, 8)) < ones, axis=-1)[..., 0]
-    own = [blocks[rng.integers(len(blocks))].reshape(shape)] if blocks else []
+    own = [np.resize(blocks[rng.integers(len(blocks))], shape)] if blocks else []
     return np.vstack([rng.integers(0, 256, shape, np.uint8), lopsided, *own])
 
 
