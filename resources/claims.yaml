@@ -80,27 +80,25 @@
   holds: spare_symbols_change + 2 * spare_symbols_change_se < 0
   note: A masked symbol is an erasure, at half the cost of an error. Without the mask {spare_symbols:.1f} are left.
 
-- <<: *ablation
+- &hairpins
+  <<: *ablation
   claim: The biological losses leave fewer hairpins
   source: RSRL, Table 1
   paper: fewer
   format: "{:+.1%}"
   where: variant == 'full'
   column: hairpins_against_scrambled
-  holds: hairpins_against_scrambled + 2 * hairpins_against_scrambled_se < -0.01 and rows_failed < 0.01
+  holds: >-
+    hairpins_against_scrambled + 2 * hairpins_against_scrambled_se < 0
+    and hairpins_change + 2 * hairpins_change_se < -0.01 and rows_failed < 0.01
   note: >-
-    Against scrambled data, with a standard error of {hairpins_against_scrambled_se:.1%}. To hold, it must be a percent
-    lower by two of those, and rows must decode. Against RSRL without these losses: {hairpins_change:+.1%}.
+    Against scrambled data, with a standard error of {hairpins_against_scrambled_se:.1%}. Against RSRL without these
+    losses it is {hairpins_change:+.1%}. To hold, both must be two standard errors below zero, the second by a percent
+    more, and rows must decode; {rows_failed:.1%} fail.
 
-- <<: *ablation
+- <<: *hairpins
   claim: The same, with losses ten times as strong from the first step
-  source: RSRL, Table 1
-  paper: fewer
-  format: "{:+.1%}"
   where: variant == 'biology from the start'
-  column: hairpins_against_scrambled
-  holds: hairpins_against_scrambled + 2 * hairpins_against_scrambled_se < -0.01 and rows_failed < 0.01
-  note: "The standard error is {hairpins_against_scrambled_se:.1%}, and {rows_failed:.1%} of the rows fail."
 
 - &gain
   <<: *ablation

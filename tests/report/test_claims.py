@@ -45,11 +45,12 @@ def test_folds_are_averaged_and_species_that_did_not_run_are_listed(root):
 
 
 @pytest.mark.parametrize(
-    ("change", "error", "failed", "verdict"),
-    [(-0.05, 0.01, 0, "reproduced"), (-0.05, 0.03, 0, "not reproduced"), (-0.05, 0.01, 0.5, "not reproduced")],
+    "flaw", [{}, {"hairpins_against_scrambled_se": 0.03}, {"hairpins_change": 0}, {"rows_failed": 0.5}]
 )
-def test_fewer_hairpins_count_only_beyond_doubt_and_without_loss(root, change, error, failed, verdict):
-    row = {"variant": "full", "repeats": 3, "rows_failed": failed, "hairpins_change": 0}
-    table = pd.DataFrame([row | {"hairpins_against_scrambled": change, "hairpins_against_scrambled_se": error}])
-    [judged] = judge(claim(root, "The biological losses leave fewer hairpins"), {"ablations": table}).itertuples()
-    assert (judged.paper, judged.verdict) == ("fewer", verdict)
+def test_fewer_hairpins_count_only_against_both_controls_and_without_loss(root, flaw):
+    row = {"variant": "full", "repeats": 3, "rows_failed": 0}
+    for column in ("hairpins_against_scrambled", "hairpins_change"):
+        row |= {column: -0.05, f"{column}_se": 0.01}
+    tables = {"ablations": pd.DataFrame([row | flaw])}
+    [judged] = judge(claim(root, "The biological losses leave fewer hairpins"), tables).itertuples()
+    assert (judged.paper, judged.verdict) == ("fewer", "not reproduced" if flaw else "reproduced")
