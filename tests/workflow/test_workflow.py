@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -20,6 +19,16 @@ from dnaloom.core.fasta import write_fasta
 from dnaloom.core.tables import read_results
 from dnaloom.thermo import screen
 
+# `dnaloom run`, as if the module that is named first had one more line.
+EDITED = """
+import sys
+from dnaloom.cli.main import main
+from dnaloom.core import sources
+text = sources._text
+sources._text = lambda path: text(path) + "\\n" * path.match(sys.argv[1])
+main(["run", *sys.argv[2:]])
+"""
+
 
 @pytest.fixture(scope="module")
 def project(tiny_project, snakemake, tmp_path_factory):
@@ -30,7 +39,7 @@ def project(tiny_project, snakemake, tmp_path_factory):
         return snakemake(folder, *arguments, *config)
 
     run()
-    return folder, run
+    return folder, run, config
 
 
 def test_the_tables_hold_results(project):
@@ -45,6 +54,7 @@ def test_the_tables_hold_results(project):
     assert predictions["predicted"].equals(predictions["backbone_predicted"])
     assert "GATC" in read_results(results / "methylation/samples/Geobacillus/fold0/rules.tsv")["motif"].tolist()
     metrics = read_results(results / "methylation/metrics.tsv").set_index(["model", "test"])
+    assert set(metrics["dataset08"]["fast"]) == {"resampled"}
     assert metrics["auc"]["bert164-cleaned0.9", "untouched"] > 0.7
     assert metrics["auc"]["fast-shuffled", "untouched"] < 0.6 < metrics["auc"]["fast", "untouched"]
     sample = results / "methylation/samples/Geobacillus"
@@ -99,20 +109,17 @@ def test_a_run_that_is_killed_resumes_to_the_same_results(project, tiny_project,
         ("storage={'scored_strands': 4}", {"storage_score", "gather"}),
     ],
 )
-def test_a_change_reruns_what_depends_on_it_and_nothing_else(project, root, change, jobs, tmp_path, monkeypatch):
-    setting = ["--config", change] if "=" in change else []
-    if not setting:
-        shutil.copytree(root / "src", tmp_path / "src", ignore=shutil.ignore_patterns("__pycache__"))
-        (tmp_path / change).write_text((root / change).read_text() + "CHANGED = True\n")
-        with (tmp_path / "src/dnaloom/core/sources.py").open("a") as sources:
-            sources.write(f"ROOT = Path({str(root)!r})\n")
-        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "src"))
-    plan = project[1]("-n", *setting)
+def test_a_change_reruns_what_depends_on_it_and_nothing_else(project, change, jobs):
+    folder, run, config = project
+    if "=" in change:
+        plan = run("-n", "--config", change)
+    else:
+        plan = subprocess.check_output([sys.executable, "-c", EDITED, change, "-n", *config], cwd=folder, text=True)
     assert set(re.findall(r"(?m)^(?:local)?rule (\w+):", plan)) == (jobs | {"report", "all"} if jobs else set())
 
 
 def test_the_comparison_takes_a_users_codec_and_judges_the_claims(project):
-    folder, run = project
+    folder, run, _ = project
     (folder / "broken.py").write_text("raise SystemExit")
     run("storage_comparison", "--config", "storage={'comparison': {'codecs': ['rsrl', 'church', 'broken.py']}}")
     results = folder / "results/storage/comparison"
@@ -124,7 +131,7 @@ def test_the_comparison_takes_a_users_codec_and_judges_the_claims(project):
 
 
 def test_the_sweep_shows_where_decoding_fails(project):
-    folder, run = project
+    folder, run, _ = project
     run("storage_sweep")
     trials = read_results(folder / "results/storage/sweep.tsv").sort_values("dropout")
     assert trials["decoded"].tolist() == [True, False]
@@ -177,7 +184,8 @@ def test_the_other_experiments_with_cleaning_by_motifs(root, snakemake, tiny_ber
     assert "GRNGAAGY" in read_results(results / "samples/mine/fold0/rules.tsv")["motif"].tolist()
     assert read_results(results / "samples/mine/motifs.known.tsv")["found"].tolist() == [True, False]
     assert read_results(results / "experiments/peaks.tsv")["peaks"].tolist() == [10, 10]
-    assert set(read_results(results / "experiments/dataset08.tsv")["dataset08"]) == {"resampled"}
+    # No negative here has a motif.
+    assert set(read_results(results / "experiments/dataset08.tsv")["dataset08"]) == {"unchanged"}
 
 
 def test_window_tables_with_the_builtin_filter_and_no_other_pipeline(project, root, snakemake, tmp_path):

@@ -52,7 +52,7 @@ def metrics(paths: Paths, thresholds: Sequence[float]) -> pd.DataFrame:
         facts = job | scores.iloc[0][["layers", "epochs", "learned_negatives"]].to_dict()
         variant = Variant.named(job["model"])
         facts |= {"network": variant.model, "deletion": variant.deletion, "threshold": variant.threshold}
-        facts |= {"planted": variant.planted, "dataset08": "resampled" if scores["spare"].any() else "filtered"}
+        facts |= {"planted": variant.planted, "dataset08": _making_of_dataset08(scores)}
         for name, test in _test_sets(scores, variant, thresholds):
             counts = {"positives": test["label"].sum(), "negatives": (test["label"] == 0).sum()}
             counts["near_duplicates"] = test["near_duplicate"].sum() if name != "reserved" else None
@@ -67,6 +67,12 @@ def metrics(paths: Paths, thresholds: Sequence[float]) -> pd.DataFrame:
         theirs = table.reindex(pd.MultiIndex.from_frame(table.index.to_frame().assign(model=others)))[measures]
         table[[f"{x}_over_{name}" for x in measures]] = table[measures].to_numpy() - theirs.to_numpy()
     return table.reset_index()
+
+
+def _making_of_dataset08(scores: pd.DataFrame) -> str:
+    if scores["spare"].any():
+        return "resampled"
+    return "filtered" if folds.suspect(scores, DATASET08).any() else "unchanged"
 
 
 def _test_sets(
@@ -151,9 +157,8 @@ def patterns(rule_paths: Paths, datasets: Paths) -> Tables:
             marks.append(
                 stack.assign(sample=sample, role="rule", start=FLANK - stack["position"], share=stack["p_pos"])
             )
-    return pd.concat(tables).set_index("sample").reset_index(), pd.concat(marks)[
-        ["sample", "role", "start", "motif", "share"]
-    ]
+    drawn = pd.concat(marks)[["sample", "role", "start", "motif", "share"]]
+    return pd.concat(tables).set_index("sample").reset_index(), drawn
 
 
 def _jobs(paths: Paths) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
