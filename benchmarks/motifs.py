@@ -122,6 +122,8 @@ def _nanomotif(folder: Path, genome: Genome, calls: np.ndarray) -> tuple[Found, 
 
 def _prepare(folder: Path, genome: Genome, calls: np.ndarray) -> list[object]:
     """Write genome.fasta and pileup.bed, and return nanomotif's command for them."""
+    for index in folder.glob("genome.fasta.*"):  # nanomotif's, of the last genome
+        index.unlink()
     _write_genome(folder / "genome.fasta", genome)
     write_pileup(folder / "pileup.bed", genome, calls)
     with create(folder / "bins.tsv") as handle:

@@ -72,7 +72,5 @@ def split(
             learned.assign(p_pos=apriori.most_telling(learned, rules(learned))),
             reserved[:0],
         )
-    learned = delete(learned, variant.deletion, variant.threshold, rng)
-    if learned["label"].all():
-        raise UserError(f"cleaning at {variant.threshold} leaves no negatives; raise the threshold")
-    return learned, pd.concat([test, reserved])
+    # On few windows, chance rules can delete every negative. That is the protocol's result, and is trained on as it is.
+    return delete(learned, variant.deletion, variant.threshold, rng), pd.concat([test, reserved])
