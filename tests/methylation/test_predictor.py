@@ -11,7 +11,7 @@ from dnaloom.core.errors import UserError
 from dnaloom.core.fasta import write_fasta
 from dnaloom.core.sequences import reverse_complements, to_bases, to_matrix, to_strings
 from dnaloom.core.tables import read_results
-from dnaloom.methylation import scanning
+from dnaloom.methylation import predictor, scanning
 from dnaloom.methylation.calling import Cut
 
 
@@ -92,3 +92,12 @@ def test_from_a_genome_the_promised_precision_is_met(root, tmp_path):
     right = np.mean([tuple(line.split()[:2]) in true for line in (tmp_path / "sites.bed").read_text().splitlines()])
     assert found.cut.recall > 0.7
     assert right == pytest.approx(found.cut.precision(sample.prevalence), abs=0.1)
+
+
+def test_many_held_out_negatives_do_not_tilt_the_scores(rng):
+    """Where the windows say nothing, a balanced score is a half."""
+    bases = rng.integers(0, 4, (4400, 41), np.uint8)
+    rows = np.arange(len(bases))
+    table = pd.DataFrame({"sequence": to_strings(bases), "label": (rows < 200).astype(int), "held_out": rows >= 600})
+    model = predictor.train({"noise": predictor.Sample(table)}, epochs=1)
+    assert model.score(bases[600:1600], quick=True).mean() == pytest.approx(0.5, abs=0.1)

@@ -1,7 +1,7 @@
 """The default 6mA predictor: the mean logit of a few small networks, trained on one species or several."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -86,9 +86,11 @@ class Predictor(SavedModel):
 
 def train(samples: Mapping[str, Sample], seed: int = 1, epochs: int | None = None) -> Predictor:
     """Within each species the two labels weigh the same, however many there are of each."""
-    table = pd.concat([sample.windows.assign(species=number) for number, sample in enumerate(samples.values())])
-    groups = table.groupby(["species", "label"])["label"]
-    table["weight"] = table.groupby("species")["label"].transform("size") / groups.transform("size") / 2
+    parts = [sample.windows.assign(species=number) for number, sample in enumerate(samples.values())]
+    table = pd.concat(parts, ignore_index=True)
+    # A genome's held-out negatives are many, for the sake of its thresholds. A fair share is enough to learn from.
+    learned = (~table["held_out"]).groupby([table["species"], table["label"]]).transform("sum")
+    table = table[~table["held_out"] | (table.groupby(["species", "label", "held_out"]).cumcount() < learned / 4)]
     held = [
         to_matrix(sample.windows.query(f"held_out and label == {label}")["sequence"], WINDOW_NT)
         for sample in samples.values()
@@ -96,7 +98,7 @@ def train(samples: Mapping[str, Sample], seed: int = 1, epochs: int | None = Non
     ]
     prevalence = [sample.prevalence for sample in samples.values()]
     build = partial(Predictor, list(samples), prevalence, list(map(len, held)), list(NETWORKS), WIDTH)
-    model = _fit(build, table, seed, epochs)
+    model = _fit(build, table, seed, epochs, _balanced)
     logits = [model.logits(windows, number // 2, quick=True) for number, windows in enumerate(held)]
     model.held_out_logits.copy_(torch.cat(logits))
     return model
@@ -104,17 +106,24 @@ def train(samples: Mapping[str, Sample], seed: int = 1, epochs: int | None = Non
 
 def fit_one(windows: Bases, labels: NDArray[np.int64], seed: int, epochs: int | None, networks: int) -> Predictor:
     """For the experiments: the first so many networks, with nothing held out and no weights."""
-    table = pd.DataFrame(
-        {"sequence": to_strings(windows), "label": labels, "species": 0, "weight": 1, "held_out": False}
-    )
-    return _fit(partial(Predictor, ["sample"], [None], [0, 0], list(NETWORKS[:networks]), WIDTH), table, seed, epochs)
+    table = pd.DataFrame({"sequence": to_strings(windows), "label": labels, "species": 0, "held_out": False})
+    build = partial(Predictor, ["sample"], [None], [0, 0], list(NETWORKS[:networks]), WIDTH)
+    return _fit(build, table, seed, epochs, lambda _: 1.0)
 
 
-def _fit(build: "partial[Predictor]", table: pd.DataFrame, seed: int, epochs: int | None) -> Predictor:
+def _balanced(table: pd.DataFrame) -> pd.Series:
+    species, labels = (table.groupby(keys)["label"].transform("size") for keys in ("species", ["species", "label"]))
+    return species / labels / 2
+
+
+def _fit(
+    build: Callable[[], Predictor], table: pd.DataFrame, seed: int, epochs: int | None, weigh: Callable[..., object]
+) -> Predictor:
     rng = seed_torch(seed, "6mA predictor")
     model = build().to(device())
     for member in model.members:
-        _fit_member(member, table[~table["held_out"]] if isinstance(member, Quick) else table, epochs, rng)
+        own = table[~table["held_out"]] if isinstance(member, Quick) else table
+        _fit_member(member, own.assign(weight=weigh(own)), epochs, rng)
     return model.eval()
 
 
