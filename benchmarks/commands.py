@@ -109,7 +109,7 @@ def _thermo(folder: Path) -> Iterator[Job]:
         )
         yield "thermo yield --pairs", size, [pairs, "-o", output], None
         yield "thermo melt --pairs", size, [pairs, "-o", output], biopython
-        yield "thermo tube", size, [strands[0], targets, "-o", output], None
+        yield "thermo tube", size, [*reverse_complements(strands[:1]), targets, "-o", output], None
 
 
 def _classifier(folder: Path) -> Iterator[Job]:
@@ -135,4 +135,4 @@ def _methylation(folder: Path) -> Iterator[Job]:
         table.sample(count, random_state=1).to_csv(some)
         yield "methylation train", f"{count:,} windows", [some, "-o", model], None
         yield "methylation predict", f"{count:,} windows", [model, some, "-o", output], None
-        yield "methylation predict", name, [model, "--genome", genome, "-o", folder / "sites.bed"], None
+        yield "methylation predict", name, [model, "--genome", genome, "-o", folder / "scores.bedGraph"], None

@@ -128,18 +128,19 @@
   note: The paper's standard deviations are 1.61 against 2.58.
 
 - pipeline: storage
-  claim: Encodes faster than the other codecs
-  source: RSRL, Fig. 4 and Table 4
-  paper: 43
-  format: "{:.2g} times"
+  claim: Encoding speed, MB/s
+  source: RSRL, Fig. 4 and Table 3
+  paper: 8.6
+  format: "{:.2g}"
   table: codecs
   where: codec == 'rsrl'
-  column: times_fastest_peer
-  holds: times_fastest_peer > 1
+  column: encode_mb_s
+  better: higher
+  tolerance: 2
   size: "{files:.0f} files, {bytes:,.0f} bytes"
   note: >-
-    Against the fastest of Chamaeleo's, which are plain Python. The verdict is on the order. Ours is {encode_mb_s:.2g} MB/s
-    with the proof of each row; the paper's is 8.6, on an RTX 3090 and without one.
+    The paper's is on an RTX 3090. Ours is on this run's hardware, and includes the proof of each row. It is
+    {times_fastest_peer:.2g} times that of the fastest of Chamaeleo's codecs; Table 4 has 43.
 
 - &dry_lab
   pipeline: classifier

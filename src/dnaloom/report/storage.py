@@ -47,6 +47,8 @@ def scores(codecs: pd.DataFrame, strands: pd.DataFrame) -> Figure:
     speed.plot(codecs["encode_mb_s"], places, "o", label="encode")
     speed.plot(codecs["decode_mb_s"], places, "x", label="decode")
     speed.set(xlabel="Fig. 4: MB/s", xscale="log", ylim=(len(codecs) - 0.5, -0.5))
+    speed.xaxis.set_major_formatter("{x:g}")
+    speed.xaxis.set_minor_formatter("")
     speed.set_yticks(places, codecs["codec"])
     speed.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
     titles = {
