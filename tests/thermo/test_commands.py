@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from dnaloom.classifier.pairs import random_pairs
 
+from dnaloom.classifier.paper.pairs import random_pairs
 from dnaloom.cli.main import main
 from dnaloom.core.fasta import write_fasta
 from dnaloom.thermo import Conditions, fast, open_engine

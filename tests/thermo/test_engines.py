@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from Bio.SeqUtils import MeltingTemp
-from dnaloom.classifier.pairs import random_pairs
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dnaloom.classifier.paper.pairs import random_pairs
 from dnaloom.core.errors import UserError
 from dnaloom.core.sequences import reverse_complements, to_bases, to_strings
 from dnaloom.thermo import Conditions, melting_celsius, open_engine, parameters

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from dnaloom.classifier.pairs import random_pairs
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import brentq
 
+from dnaloom.classifier.paper.pairs import random_pairs
 from dnaloom.core.sequences import reverse_complements
 from dnaloom.thermo import Conditions, open_engine, tube
 from dnaloom.thermo.equilibrium import pair_yields
