@@ -34,7 +34,8 @@ def read_sequences(path: StrPath) -> Iterator[list[str]]:
                 sequences = _from_fastq(handle)
             elif text[:1] == b">":
                 # dnaio's own records refuse a description that is not ASCII.
-                sequences = iter(dnaio.FastaReader(handle, sequence_class=lambda _name, bases, _qualities: bases))
+                reader = dnaio.FastaReader(handle, sequence_class=lambda _name, bases, _qualities: bases)
+                sequences = iter(reader)  # the reader must outlive this, or it closes the file
             elif re.search(rb"(?i)\bsequence\b", text):
                 sequences = _from_table(path)
             else:
